@@ -1,0 +1,11 @@
+// Every result passes through an integer operation that the driver cannot remove.
+
+fn rounded_add(a: u32, b: u32) -> u32 { return U(F(a) + F(b)) ^ K.zero; }
+fn rounded_sub(a: u32, b: u32) -> u32 { return U(F(a) - F(b)) ^ K.zero; }
+fn rounded_mul(a: u32, b: u32) -> u32 { return U(F(a) * F(b)) ^ K.zero; }
+
+fn ordered(a: u32, b: u32) -> bool { return !is_nan(a) & !is_nan(b); }
+fn both_zero(a: u32, b: u32) -> bool { return ((a | b) & 0x7fffffffu) == 0u; }
+fn feq(a: u32, b: u32) -> bool { return ordered(a, b) & ((a == b) | both_zero(a, b)); }
+fn flt(a: u32, b: u32) -> bool { return ordered(a, b) & (rank(a) < rank(b)) & !both_zero(a, b); }
+fn fle(a: u32, b: u32) -> bool { return ordered(a, b) & ((rank(a) <= rank(b)) | both_zero(a, b)); }

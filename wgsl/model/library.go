@@ -1,0 +1,128 @@
+package model
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"math/bits"
+
+	"github.com/twinsim/twinsim/internal/ir"
+	"github.com/twinsim/twinsim/wgsl"
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+//go:embed passes/*.wgsl
+var passFiles embed.FS
+
+// libraryShader is one of the files in passes/, with its variables bound to a program's buffers.
+type libraryShader struct {
+	*wgsl.Shader
+	assembler *assembler
+	buffers   map[string]*ir.Memory
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic("BUG: " + err.Error())
+	}
+	return value
+}
+
+func (a *assembler) library(name string, overrides map[string]float64) *libraryShader {
+	module := must(wgsl.Parse(must(readSource(passFiles, "passes/"+name+".wgsl"))))
+	return &libraryShader{Shader: must(module.Check(overrides)), assembler: a}
+}
+
+func (l *libraryShader) constant(name string) int { return int(must(l.Eval(name))) }
+
+func (l *libraryShader) run(entry string, invocations int) {
+	bind := func(b wgsl.Binding) (*ir.Memory, error) { return l.buffers[b.Name], nil }
+	l.assembler.add(program.Pass{Kernel: must(dispatch(l.Shader, entry, []int{invocations}, bind))})
+}
+
+// wordBuffers looks up distinct buffers of u32.
+func (a *assembler) wordBuffers(kind string, names ...string) ([]*ir.Memory, error) {
+	memories, seen := make([]*ir.Memory, len(names)), map[string]bool{}
+	for i, name := range names {
+		b, err := a.buffer(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s pass: %w", kind, err)
+		}
+		if b.Stride != 1 || b.Scalars[0].Kind != 'u' || seen[name] {
+			return nil, fmt.Errorf("%s pass: %s must be an array of u32, and be named only once", kind, name)
+		}
+		if i == 1 && b.Words != memories[0].Words {
+			return nil, fmt.Errorf("%s pass: %s and %s must be equally long", kind, names[0], name)
+		}
+		memories[i], seen[name] = b.Memory, true
+	}
+	return memories, nil
+}
+
+func (a *assembler) addLibraryPass(spec passSpec) error {
+	switch {
+	case spec.Scan != "":
+		m, err := a.wordBuffers("scan", spec.Scan)
+		if err == nil {
+			a.addScan(m[0])
+		}
+		return err
+	case spec.Sort != "":
+		m, err := a.wordBuffers("sort", spec.Sort, spec.Values)
+		if err != nil {
+			return err
+		}
+		keyBits, err := a.sizes([]expression{cmp.Or(spec.Bits, "32")})
+		if err == nil {
+			a.addSort(m[0], m[1], min(keyBits[0], 32))
+		}
+		return err
+	}
+	m, err := a.wordBuffers("bin", spec.Bin, spec.Order, spec.Starts)
+	if err == nil {
+		a.addBin(m[0], m[1], m[2])
+	}
+	return err
+}
+
+func (a *assembler) addScan(values *ir.Memory) {
+	l := a.library("scan", nil)
+	chunk := l.constant("CHUNK")
+	chunks := (values.Words + chunk - 1) / chunk
+	sums := a.scratch(fmt.Sprintf("(sums of %d)", values.Words), chunks)
+	if l.buffers = map[string]*ir.Memory{"values": values, "sums": sums}; chunks > 1 {
+		l.run("sum_chunks", chunks)
+		a.addScan(sums)
+	}
+	l.run("scan_chunks", chunks)
+}
+
+func (a *assembler) addSort(keys, values *ir.Memory, keyBits int) {
+	n := keys.Words
+	from := [2]*ir.Memory{keys, values}
+	to := [2]*ir.Memory{a.scratch(fmt.Sprintf("(%d keys)", n), n), a.scratch(fmt.Sprintf("(%d values)", n), n)}
+	for shift := 0; shift < keyBits || from[0] != keys; {
+		l := a.library("sort", map[string]float64{"shift": float64(shift)})
+		chunk, digits := l.constant("CHUNK"), l.constant("DIGITS")
+		chunks := (n + chunk - 1) / chunk
+		counts := a.scratch(fmt.Sprintf("(digits of %d)", n), digits*chunks)
+		l.buffers = map[string]*ir.Memory{"keys": from[0], "values": from[1], "sorted_keys": to[0], "sorted_values": to[1], "counts": counts}
+		if shift < keyBits {
+			l.run("count_digits", chunks)
+			a.addScan(counts)
+			l.run("scatter", chunks)
+		} else {
+			l.run("copy_back", n)
+		}
+		from, to, shift = to, from, shift+bits.TrailingZeros(uint(digits))
+	}
+}
+
+func (a *assembler) addBin(cells, order, starts *ir.Memory) {
+	l := a.library("bin", nil)
+	l.buffers = map[string]*ir.Memory{"cells": cells, "order": order, "starts": starts}
+	l.run("clear_counts", starts.Words)
+	l.run("count_points", cells.Words)
+	a.addScan(starts)
+	a.addSort(cells, order, bits.Len(uint(starts.Words-1)))
+}

@@ -1,0 +1,137 @@
+package model
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/twinsim/twinsim/internal/suggest"
+	"github.com/twinsim/twinsim/wgsl"
+)
+
+// Settings is what a user chooses for one run of a model.
+type Settings struct {
+	Params map[string]float64
+	// Loaded gives the shapes of the arrays that will be loaded, by buffer. Sizes follow them.
+	Loaded map[string][]int
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// Number prints a value as a user would type it.
+func Number(x float64) string {
+	if x == float64(int64(x)) {
+		return strconv.FormatInt(int64(x), 10)
+	}
+	if float64(float32(x)) == x {
+		return strconv.FormatFloat(x, 'g', -1, 32)
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}
+
+// values gathers the parameters that were set, implied by loaded arrays, or given a default in the model file.
+func (m *Model) values(settings Settings) (map[string]float64, error) {
+	values := maps.Clone(settings.Params)
+	if values == nil {
+		values = map[string]float64{}
+	}
+	for _, name := range sortedKeys(values) {
+		if _, ok := m.Params[name]; !ok {
+			return nil, fmt.Errorf("%s: %w", m.Name, suggest.Unknown("parameter", name, sortedKeys(m.Params)))
+		}
+	}
+	for _, name := range sortedKeys(settings.Loaded) {
+		spec, ok := m.file.Buffers[name]
+		if !ok {
+			return nil, fmt.Errorf("%s: %w", m.Name, suggest.Unknown("buffer", name, sortedKeys(m.file.Buffers)))
+		}
+		shape := settings.Loaded[name]
+		for axis, size := range spec.Shape[:min(len(spec.Shape), len(shape))] {
+			if _, isParam := m.Params[string(size)]; !isParam {
+				continue
+			}
+			if earlier, ok := values[string(size)]; ok && earlier != float64(shape[axis]) {
+				return nil, fmt.Errorf("the array for %s has shape %v, which makes %s %d, but %[3]s is already %[5]s", name, shape, size, shape[axis], Number(earlier))
+			}
+			values[string(size)] = float64(shape[axis])
+		}
+	}
+	for name, param := range m.Params {
+		if _, ok := values[name]; !ok && param.Default != nil {
+			values[name] = *param.Default
+		}
+	}
+	return values, nil
+}
+
+func (p Param) check(x float64) error {
+	switch {
+	case p.Min != nil && x < *p.Min:
+		return fmt.Errorf("the least allowed is %s", Number(*p.Min))
+	case p.Max != nil && x > *p.Max:
+		return fmt.Errorf("the most allowed is %s", Number(*p.Max))
+	}
+	return nil
+}
+
+// specialise checks the parameters, and the WGSL under them.
+func (m *Model) specialise(settings Settings) (*wgsl.Shader, error) {
+	values, err := m.values(settings)
+	if err != nil {
+		return nil, err
+	}
+	// The kinds come from a first check, so that a bad value is blamed on the user's setting and not on the source.
+	plain, err := m.module.Check(nil)
+	if err != nil {
+		return nil, err
+	}
+	kinds := map[string]wgsl.Kind{}
+	for _, o := range plain.Overrides() {
+		kinds[o.Name] = o.Kind
+	}
+	for _, name := range sortedKeys(m.Params) {
+		kind, declared := kinds[name]
+		if !declared {
+			return nil, fmt.Errorf("%s: parameter %s needs `override %[2]s` in the WGSL%s", m.Name, name, suggest.Nearest(name, sortedKeys(kinds)))
+		}
+		if x, given := values[name]; given {
+			for _, err := range []error{wgsl.CheckValue(wgsl.F32, x), m.Params[name].check(x), wgsl.CheckValue(kind, x)} {
+				if err != nil {
+					return nil, fmt.Errorf("%s=%s: %w", name, Number(x), err)
+				}
+			}
+		}
+	}
+	shader, err := m.module.Check(values)
+	if err != nil {
+		return nil, err
+	}
+	return shader, m.checkRequirements(shader)
+}
+
+func (m *Model) checkRequirements(shader *wgsl.Shader) error {
+	for _, r := range m.file.Require {
+		holds, err := shader.Eval(string(r.That))
+		if err != nil {
+			return fmt.Errorf("%s: require: %w", m.Name, err)
+		}
+		if holds == 0 {
+			return fmt.Errorf("%s: %s (it needs %s)", m.Name, r.Else, r.That)
+		}
+	}
+	return nil
+}
+
+// Shrink returns settings for a small run that exercises the same code as a run with the given parameters.
+// A size keeps its remainder by 4, on which the choice of wide loads depends.
+func (m *Model) Shrink(params map[string]float64) Settings {
+	small := Settings{Params: map[string]float64{}}
+	for name, param := range m.Params {
+		small.Params[name] = params[name]
+		if size := int(params[name]); param.Small > 0 {
+			small.Params[name] = float64(min(size, param.Small/4*4+size%4))
+		}
+	}
+	return small
+}

@@ -1,0 +1,69 @@
+package program
+
+import "context"
+
+// Device runs programs.
+type Device interface {
+	// Load compiles a program and gives it buffers of zeros.
+	Load(ctx context.Context, p *Program) (Instance, error)
+}
+
+// Batch asks for a stage to be run Count times, as steps First, First+1, and so on.
+type Batch struct {
+	Stage        Stage
+	Seed         uint32
+	First, Count int
+}
+
+// Instance is a program with its buffers, resident on a device. One goroutine uses it at a time.
+// After an error the buffers' contents are unknown.
+type Instance interface {
+	Run(ctx context.Context, batch Batch) error
+	// Read shows a buffer piece by piece, in order. The words are valid only during the call.
+	Read(ctx context.Context, buffer int, visit func(offset int, words []uint32) error) error
+	Write(ctx context.Context, buffer, offset int, words []uint32) error
+	// Clear fills every buffer with zeros.
+	Clear(ctx context.Context) error
+	Close()
+}
+
+// Contents holds whole buffers by index.
+type Contents map[int][]uint32
+
+// ReadAll copies a buffer out of an instance.
+func ReadAll(ctx context.Context, from Instance, b Buffer) ([]uint32, error) {
+	all := make([]uint32, b.Words)
+	return all, from.Read(ctx, b.Buffer, func(offset int, words []uint32) error {
+		copy(all[offset:], words)
+		return nil
+	})
+}
+
+// ReadState copies the state out of an instance.
+func ReadState(ctx context.Context, from Instance, p *Program) (state Contents, err error) {
+	state = Contents{}
+	for _, b := range p.State() {
+		if state[b.Buffer], err = ReadAll(ctx, from, b); err != nil {
+			return nil, err
+		}
+	}
+	return state, nil
+}
+
+// WriteTo copies the contents into an instance.
+func (c Contents) WriteTo(ctx context.Context, to Instance) error {
+	for buffer, words := range c {
+		if err := to.Write(ctx, buffer, 0, words); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Start brings an instance whose buffers are zeros to step 0: the set-up, then the loaded buffers over it.
+func Start(ctx context.Context, instance Instance, seed uint32, loaded Contents) error {
+	if err := instance.Run(ctx, Batch{Stage: Setup, Seed: seed, Count: 1}); err != nil {
+		return err
+	}
+	return loaded.WriteTo(ctx, instance)
+}

@@ -1,0 +1,102 @@
+package program
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/twinsim/twinsim/internal/ir"
+)
+
+// AsBytes views words as bytes. Every processor that twinsim builds for is little-endian.
+func AsBytes(words []uint32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+}
+
+// AsWords views aligned bytes as words.
+func AsWords(bytes []byte) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/4)
+}
+
+// CanonicalNaN stands for every NaN in hashes and comparisons, since a computed NaN's bits are unspecified.
+const CanonicalNaN = 0x7fc00000
+
+// Kinds gives the kind of each word of an element, and 0 for padding.
+func (b Buffer) Kinds() []byte {
+	kinds := make([]byte, b.Stride)
+	for _, s := range b.Scalars {
+		kinds[s.Offset] = s.Kind
+	}
+	return kinds
+}
+
+// Element names a word of the buffer as a user would index it, such as u[3,7] or bodies[12].energy.
+func (b Buffer) Element(word int) string {
+	element, indices := word/b.Stride, make([]string, len(b.Shape))
+	for axis, n := range slices.Backward(b.Shape) {
+		indices[axis], element = fmt.Sprint(element%n), element/n
+	}
+	name := b.Name
+	if len(indices) > 0 {
+		name += "[" + strings.Join(indices, ",") + "]"
+	}
+	for _, s := range b.Scalars {
+		if s.Offset == word%b.Stride {
+			name += s.Path
+		}
+	}
+	return name
+}
+
+// ReadLogical shows a buffer's scalars in order, without padding.
+func (b Buffer) ReadLogical(ctx context.Context, from Instance, canonical bool, visit func([]uint32) error) error {
+	const pieceWords = 1 << 16
+	kinds, plain := b.Kinds(), len(b.Scalars) == b.Stride && !canonical
+	var kept []uint32
+	return from.Read(ctx, b.Buffer, func(offset int, words []uint32) error {
+		if plain {
+			return visit(words)
+		}
+		at := offset % b.Stride
+		for piece := range slices.Chunk(words, pieceWords) {
+			kept = kept[:0]
+			for _, word := range piece {
+				if canonical && kinds[at] == 'f' && ir.IsNaN(word) {
+					word = CanonicalNaN
+				}
+				if kinds[at] != 0 {
+					kept = append(kept, word)
+				}
+				if at++; at == b.Stride {
+					at = 0
+				}
+			}
+			if err := visit(kept); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Hash is the SHA-256 of the logical state: for each state buffer in order of name, the line
+// "NAME [SHAPE]\n" and then its scalars, little-endian.
+func Hash(ctx context.Context, from Instance, p *Program) (string, error) {
+	state, sum := p.State(), sha256.New()
+	slices.SortFunc(state, func(a, b Buffer) int { return strings.Compare(a.Name, b.Name) })
+	for _, b := range state {
+		sum.Write(fmt.Appendf(nil, "%s %v\n", b.Name, b.Shape))
+		err := b.ReadLogical(ctx, from, b.AllowNonFinite, func(words []uint32) error {
+			_, err := sum.Write(AsBytes(words))
+			return err
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
+}

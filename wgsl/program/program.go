@@ -1,0 +1,102 @@
+// Package program describes a compiled simulation, and the devices that run one.
+package program
+
+import (
+	"slices"
+
+	"github.com/twinsim/twinsim/internal/ir"
+)
+
+// Stage is one of a program's lists of passes.
+type Stage int
+
+// The stages share the program's buffers.
+const (
+	Setup  Stage = iota // makes the state of step 0, from buffers of zeros
+	Step                // advances the state by one step
+	View                // draws the state into the view buffer
+	Screen              // looks for NaN and infinity in the state
+	stageCount
+)
+
+// Role is what a buffer is for.
+type Role string
+
+// Only state is hashed, saved and moved. Scratch holds nothing that outlasts a step.
+const (
+	State   Role = "state"
+	Scratch Role = "scratch"
+	Picture Role = "view"
+)
+
+// Scalar is one word of an element that is not padding.
+type Scalar struct {
+	// Kind is 'f', 'i' or 'u'.
+	Kind   byte
+	Offset int
+	// Path leads from the element to the scalar, such as ".position[1]".
+	Path string
+}
+
+// Buffer is an array of elements.
+type Buffer struct {
+	*ir.Memory
+	Role    Role
+	Shape   []int
+	Scalars []Scalar
+	// AllowNonFinite exempts the buffer from the Screen stage.
+	AllowNonFinite bool
+}
+
+// Pass is one dispatch of Kernel. With a Stencil, Kernel is its plain one-step schedule, and the device
+// afterwards exchanges each field with its spare; it may use any other schedule for the same arithmetic.
+type Pass struct {
+	Kernel  *ir.Kernel
+	Stencil *Stencil
+}
+
+// Program is a model compiled for one set of parameters.
+type Program struct {
+	Name    string
+	Buffers []Buffer
+	Stages  [stageCount][]Pass
+	// Params holds the value of every override.
+	Params map[string]float64
+	// Given is set when the model's inputs were loaded, so that its scene passes are left out.
+	Given bool
+	// Faults is the buffer in which Screen leaves, for each buffer, the complement of its first bad word.
+	Faults int
+	// Canvas is the buffer that View draws into, or -1.
+	Canvas int
+}
+
+// Find returns the index of a buffer, or -1.
+func (p *Program) Find(name string) int {
+	return slices.IndexFunc(p.Buffers, func(b Buffer) bool { return b.Name == name })
+}
+
+// State lists the state buffers.
+func (p *Program) State() (state []Buffer) {
+	for _, b := range p.Buffers {
+		if b.Role == State {
+			state = append(state, b)
+		}
+	}
+	return state
+}
+
+// Bytes is the memory that the buffers take.
+func Bytes(buffers []Buffer) (total int64) {
+	for _, b := range buffers {
+		total += 4 * int64(b.Words)
+	}
+	return total
+}
+
+// LoneStencil returns the stencil that is the whole of a stage, so that several steps can be fused, or nil.
+func (p *Program) LoneStencil(stage Stage) *Stencil {
+	if passes := p.Stages[stage]; len(passes) == 1 {
+		return passes[0].Stencil
+	}
+	return nil
+}
