@@ -153,6 +153,8 @@ type Memory struct {
 	Stride int      // words in one element, for reports
 	Buffer int      // Storage: which of the program's buffers
 	Data   []uint32 // Table: the contents
+	// Trusted memory belongs to a backend's own schedule, whose indices are in range even where unused.
+	Trusted bool
 }
 
 // Var is a mutable word. After Optimize each Var merges values at one place, as a phi does in SSA form.

@@ -25,7 +25,7 @@ func (m *Model) Compile(settings Settings) (*program.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &assembler{shader: shader, program: &program.Program{Name: m.Name, Params: map[string]float64{}, Canvas: -1}}
+	a := &assembler{shader: shader, program: &program.Program{Name: m.Name, Twin: m.Twin, Params: map[string]float64{}, Canvas: -1}}
 	for _, o := range shader.Overrides() {
 		a.program.Params[o.Name] = o.Value
 	}

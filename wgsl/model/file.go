@@ -77,6 +77,8 @@ type file struct {
 type Model struct {
 	Name, Description string
 	Params            map[string]Param
+	// Twin names the hand-written Go twin of a built-in model.
+	Twin string
 
 	file   file
 	module *wgsl.Module

@@ -79,7 +79,6 @@ func (d Dispatch) Compile() (*program.Program, error) {
 		return nil, err
 	}
 	a.add(program.Pass{Kernel: kernel})
-	a.addScreen()
 	return a.program, nil
 }
 
@@ -102,7 +101,7 @@ func (a *assembler) declareBinding(binding wgsl.Binding, sizes map[string]int) e
 		element = t.Elem
 	}
 	b := a.appendBuffer(binding.Name, program.State, words, 1)
-	b.AllowNonFinite, b.Shape, b.Scalars = true, []int{words}, []program.Scalar{{Kind: 'u'}}
+	b.Shape, b.Scalars = []int{words}, []program.Scalar{{Kind: 'u'}}
 	endsInArray := tail != nil && tail != t
 	if stride := element.Stride(); !endsInArray && stride <= maxElementWords && words%stride == 0 {
 		b.Stride, b.Shape, b.Scalars = stride, []int{words / stride}, scalarsOf(element, 0, "")

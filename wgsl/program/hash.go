@@ -52,35 +52,39 @@ func (b Buffer) Element(word int) string {
 	return name
 }
 
-// ReadLogical shows a buffer's scalars in order, without padding.
-func (b Buffer) ReadLogical(ctx context.Context, from Instance, canonical bool, visit func([]uint32) error) error {
+// ReadLogical shows a buffer's scalars in order, without padding and with every NaN the same.
+func (b Buffer) ReadLogical(ctx context.Context, from Instance, visit func([]uint32) error) error {
 	const pieceWords = 1 << 16
-	kinds, plain := b.Kinds(), len(b.Scalars) == b.Stride && !canonical
+	kinds, padded := b.Kinds(), len(b.Scalars) < b.Stride
 	var kept []uint32
 	return from.Read(ctx, b.Buffer, func(offset int, words []uint32) error {
-		if plain {
-			return visit(words)
-		}
-		at := offset % b.Stride
 		for piece := range slices.Chunk(words, pieceWords) {
-			kept = kept[:0]
-			for _, word := range piece {
-				if canonical && kinds[at] == 'f' && ir.IsNaN(word) {
-					word = CanonicalNaN
-				}
-				if kinds[at] != 0 {
-					kept = append(kept, word)
-				}
-				if at++; at == b.Stride {
-					at = 0
-				}
+			at := offset % b.Stride
+			if offset += len(piece); padded || slices.ContainsFunc(piece, ir.IsNaN) {
+				kept = appendLogical(kept[:0], piece, kinds, at)
+				piece = kept
 			}
-			if err := visit(kept); err != nil {
+			if err := visit(piece); err != nil {
 				return err
 			}
 		}
-		return nil
+		return ctx.Err()
 	})
+}
+
+func appendLogical(kept, words []uint32, kinds []byte, at int) []uint32 {
+	for _, word := range words {
+		if kinds[at] == 'f' && ir.IsNaN(word) {
+			word = CanonicalNaN
+		}
+		if kinds[at] != 0 {
+			kept = append(kept, word)
+		}
+		if at++; at == len(kinds) {
+			at = 0
+		}
+	}
+	return kept
 }
 
 // Hash is the SHA-256 of the logical state: for each state buffer in order of name, the line
@@ -90,7 +94,7 @@ func Hash(ctx context.Context, from Instance, p *Program) (string, error) {
 	slices.SortFunc(state, func(a, b Buffer) int { return strings.Compare(a.Name, b.Name) })
 	for _, b := range state {
 		sum.Write(fmt.Appendf(nil, "%s %v\n", b.Name, b.Shape))
-		err := b.ReadLogical(ctx, from, b.AllowNonFinite, func(words []uint32) error {
+		err := b.ReadLogical(ctx, from, func(words []uint32) error {
 			_, err := sum.Write(AsBytes(words))
 			return err
 		})

@@ -60,6 +60,8 @@ type Program struct {
 	Name    string
 	Buffers []Buffer
 	Stages  [stageCount][]Pass
+	// Twin names the hand-written Go twin of a built-in model.
+	Twin string
 	// Params holds the value of every override.
 	Params map[string]float64
 	// Given is set when the model's inputs were loaded, so that its scene passes are left out.

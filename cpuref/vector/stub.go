@@ -1,0 +1,3 @@
+package vector
+import "github.com/twinsim/twinsim/cpuref/interp"
+type Device struct{interp.Device; Threads int}
