@@ -33,7 +33,9 @@ func reduce(x float32) (quarters uint32, rest float32) {
 		whole := sub(affine(1<<23, x, 2/math.Pi), 1<<23)
 		return uint32(whole), sub(sub(sub(x, mul(whole, 0x1.92p0)), mul(whole, 0x1.fb4p-12)), mul(whole, 0x1.4442d2p-24))
 	}
-	window := func(at uint32) uint32 { return uint32((turnsPerRadian[at/32]<<32 | turnsPerRadian[at/32+1]) >> (32 - at%32)) }
+	window := func(at uint32) uint32 {
+		return uint32((turnsPerRadian[at/32]<<32 | turnsPerRadian[at/32+1]) >> (32 - at%32))
+	}
 	mantissa, at := math.Float32bits(x)%smallestNormal+smallestNormal, math.Float32bits(x)>>23-118
 	low := window(at + 32)
 	carry := (mantissa>>8)*(low>>16) + (mantissa&255)*(low>>16)>>8 + (mantissa>>8)*(low&0xffff)>>16

@@ -144,7 +144,10 @@ func (t *Type) isAbstract() bool { k := t.scalar().Kind; return k == AbstractInt
 
 func (t *Type) isFloat() bool { k := t.scalar().Kind; return k == F32 || k == AbstractFloat }
 
-func (t *Type) isInteger() bool { k := t.scalar().Kind; return k == I32 || k == U32 || k == AbstractInt }
+func (t *Type) isInteger() bool {
+	k := t.scalar().Kind
+	return k == I32 || k == U32 || k == AbstractInt
+}
 
 func (t *Type) isNumeric() bool { return t.isFloat() || t.isInteger() }
 

@@ -4,9 +4,9 @@ import "math"
 
 const (
 	exponentBits = 0x7f800000
-	// Largest floats that fit an i32 and a u32, at which WGSL's conversions saturate.
-	maxI32Float = 2147483520
-	maxU32Float = 4294967040
+	// MaxI32Float and MaxU32Float are the largest floats that fit, at which WGSL's conversions saturate.
+	MaxI32Float = 2147483520
+	MaxU32Float = 4294967040
 )
 
 // IsNaN reports whether a word is a NaN when taken as a float.
@@ -126,9 +126,9 @@ func evalFloat(op Op, x, y float64) uint32 {
 	case Round:
 		return narrow(math.RoundToEven(x))
 	case FToS:
-		return uint32(int32(min(max(orElse(x, 0), math.MinInt32), maxI32Float)))
+		return uint32(int32(min(max(orElse(x, 0), math.MinInt32), MaxI32Float)))
 	case FToU:
-		return uint32(min(max(orElse(x, 0), 0), maxU32Float))
+		return uint32(min(max(orElse(x, 0), 0), MaxU32Float))
 	}
 	panic("BUG: not a pure operation")
 }

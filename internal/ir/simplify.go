@@ -28,6 +28,8 @@ func (o *optimizer) op(op Op, a, b, c *Inst) *Inst {
 		simpler = o.simplifySelect(o.decided(a), b, c)
 	case op == Not && a.Op == Not:
 		simpler = a.Args[0]
+	case op == UToF && o.spanOf(a).high < SignBit:
+		op = SToF
 	case op == Eq || op == ULt || op == SLt:
 		simpler = o.simplifyComparison(op, a, b)
 	case b != nil && b.Op == Const:

@@ -30,7 +30,9 @@ func (o *optimizer) narrowTo(value *Inst, s span) {
 	}
 }
 
-func (o *optimizer) assume(condition *Inst, holds bool) { o.assumeWithin(condition, holds, searchDepth) }
+func (o *optimizer) assume(condition *Inst, holds bool) {
+	o.assumeWithin(condition, holds, searchDepth)
+}
 
 func (o *optimizer) assumeWithin(condition *Inst, holds bool, depth int) {
 	o.narrowTo(condition, span{truth(holds), truth(holds)})

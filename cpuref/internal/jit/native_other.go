@@ -1,0 +1,9 @@
+//go:build !amd64 && !arm64
+
+package jit
+
+import "unsafe"
+
+var native *target
+
+func enter(unsafe.Pointer, *uint32) { panic("BUG: no code is generated for this processor") }

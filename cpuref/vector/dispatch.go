@@ -1,0 +1,144 @@
+package vector
+
+import (
+	"context"
+
+	"github.com/twinsim/twinsim/cpuref/internal/host"
+	"github.com/twinsim/twinsim/cpuref/internal/jit"
+	"github.com/twinsim/twinsim/internal/ir"
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+// dispatch is a compiled pass.
+type dispatch struct {
+	code    *jit.Code
+	storage []*ir.Memory
+	box     [3]int
+	gangs   int
+	// tallies are the memories that each worker accumulates by itself, and the operation that joins the results.
+	tallies map[*ir.Memory]ir.Op
+	workers []dispatchWorker
+	// work is how many instructions the pass took last time.
+	work int
+}
+
+type dispatchWorker struct {
+	thread  *jit.Thread
+	tallies map[*ir.Memory][]uint32
+}
+
+// findTallies picks the small buffers that see only one kind of atomic, whose results go unused.
+// Threads would spend their time fighting over those.
+func findTallies(k *ir.Kernel) map[*ir.Memory]ir.Op {
+	const maxWords = 1 << 16
+	tallies, spoilt, uses := map[*ir.Memory]ir.Op{}, map[*ir.Memory]bool{}, k.UseCounts()
+	ir.Walk(k.Body, func(in *ir.Inst) {
+		if in.Mem == nil || in.Mem.Space != ir.Storage || spoilt[in.Mem] {
+			return
+		}
+		join, seen := tallies[in.Mem]
+		if in.Op != ir.Atomic || in.Kind < ir.AtomicAdd || uses[in.ID] > 0 || seen && join != ir.Combiner[in.Kind] ||
+			in.Mem.Words > min(maxWords, k.GroupCount()*k.Invocations()/8) {
+			spoilt[in.Mem] = true
+			delete(tallies, in.Mem)
+			return
+		}
+		tallies[in.Mem] = ir.Combiner[in.Kind]
+	})
+	return tallies
+}
+
+var identities = map[ir.Op]uint32{ir.And: ir.True, ir.UMin: ir.True, ir.SMin: ^ir.SignBit, ir.SMax: ir.SignBit}
+
+func newDispatch(k *ir.Kernel, threads int) (d *dispatch, err error) {
+	s := plan(k)
+	d = &dispatch{box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30}
+	if threads > 1 {
+		d.tallies = findTallies(k)
+	}
+	d.code, err = jit.Compile(s.Func, s.limits(), func(mem *ir.Memory) bool {
+		_, tallied := d.tallies[mem]
+		return threads > 1 && mem.Space == ir.Storage && !tallied
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.storage = d.code.Storage()
+	return d, nil
+}
+
+// prepare gives a worker its thread, bound to the buffers as they now lie. Worker 0 tallies in the real ones.
+func (d *dispatch) prepare(worker int, buffers *host.Buffers) *jit.Thread {
+	w := &d.workers[worker]
+	if w.thread == nil {
+		w.thread, w.tallies = d.code.NewThread(d.gangs), map[*ir.Memory][]uint32{}
+		for mem, join := range d.tallies {
+			if worker > 0 {
+				w.tallies[mem] = host.Allocate(mem.Words, worker)
+				for i := range mem.Words {
+					w.tallies[mem][i] = identities[join]
+				}
+			}
+		}
+	}
+	for _, mem := range d.storage {
+		w.thread.Bind(mem, buffers.Words(mem.Buffer))
+	}
+	for mem, words := range w.tallies {
+		w.thread.Bind(mem, words)
+	}
+	return w.thread
+}
+
+func (d *dispatch) joinTallies(buffers *host.Buffers) {
+	for mem, join := range d.tallies {
+		total, identity := buffers.Words(mem.Buffer), identities[join]
+		for _, w := range d.workers {
+			tally := w.tallies[mem]
+			for i, word := range tally {
+				if word != identity {
+					total[i], tally[i] = ir.Eval(join, total[i], word, 0), identity
+				}
+			}
+		}
+	}
+}
+
+// runUnits runs a stretch of the box, as parts of rows and runs of whole ones.
+func (d *dispatch) runUnits(ctx context.Context, thread *jit.Thread, unit, end int) (work int) {
+	width, height := d.box[0], d.box[1]
+	for unit < end && ctx.Err() == nil {
+		x, y, z := unit%width, unit/width%height, unit/width/height
+		columns, rows := min(width-x, end-unit), 1
+		if columns == width {
+			rows = min(height-y, (end-unit)/width)
+		}
+		thread.Set(firstX, uint32(x), uint32(x+columns), uint32(y), uint32(y+rows), uint32(z))
+		work += thread.Run(ctx)
+		unit += columns * rows
+	}
+	return work
+}
+
+func (in *instance) runPass(ctx context.Context, pass program.Pass, seed, step uint32) (err error) {
+	// A task of fewer instructions costs more to hand over than to do.
+	const leastTaskWork, tasksPerThread = 1 << 15, 16
+	d := in.dispatches[pass]
+	if d == nil {
+		if d, err = newDispatch(pass.Kernel, in.pool.threads); err != nil {
+			return err
+		}
+		in.dispatches[pass] = d
+	}
+	units := d.box[0] * d.box[1] * d.box[2]
+	tasks := max(1, min(units, d.work/leastTaskWork, tasksPerThread*in.pool.threads))
+	d.work = in.pool.run(tasks, func(worker, task int) int {
+		thread := d.prepare(worker, in.Buffers)
+		thread.Set(ir.Step, step, seed)
+		return d.runUnits(ctx, thread, units*task/tasks, units*(task+1)/tasks)
+	})
+	if d.joinTallies(in.Buffers); pass.Stencil != nil {
+		in.Exchange(pass.Stencil)
+	}
+	return nil
+}
