@@ -120,16 +120,10 @@ func (d *dispatch) runUnits(ctx context.Context, thread *jit.Thread, unit, end i
 	return work
 }
 
-func (in *instance) runPass(ctx context.Context, pass program.Pass, seed, step uint32) (err error) {
+func (in *instance) runPass(ctx context.Context, pass program.Pass, seed, step uint32) {
 	// A task of fewer instructions costs more to hand over than to do.
 	const leastTaskWork, tasksPerThread = 1 << 15, 16
 	d := in.dispatches[pass]
-	if d == nil {
-		if d, err = newDispatch(pass.Kernel, in.pool.threads); err != nil {
-			return err
-		}
-		in.dispatches[pass] = d
-	}
 	units := d.box[0] * d.box[1] * d.box[2]
 	tasks := max(1, min(units, d.work/leastTaskWork, tasksPerThread*in.pool.threads))
 	d.work = in.pool.run(tasks, func(worker, task int) int {
@@ -140,5 +134,4 @@ func (in *instance) runPass(ctx context.Context, pass program.Pass, seed, step u
 	if d.joinTallies(in.Buffers); pass.Stencil != nil {
 		in.Exchange(pass.Stencil)
 	}
-	return nil
 }

@@ -57,8 +57,10 @@ func newTiling(s *program.Stencil, threads int) (t *tiling, err error) {
 		t.from, t.to = append(t.from, new(tile)), append(t.to, new(tile))
 	}
 	limits := map[ir.InputKind]uint32{originX: uint32(s.Width - 1), originY: uint32(s.Height - 1), endX: uint32(t.pitch), endY: uint32(t.height + 2*t.halo)}
-	t.code, err = jit.Compile(t.oneStep(), limits, nil)
-	return t, err
+	if t.code, err = jit.Compile(t.oneStep(), limits, nil); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 // oneStep updates the rows that lie a radius below those in its arguments.
@@ -136,14 +138,8 @@ func (t *tiling) advance(ctx context.Context, w *tileWorker, buffers *host.Buffe
 	}
 }
 
-func (in *instance) runFused(ctx context.Context, s *program.Stencil, batch program.Batch) (err error) {
-	t := in.tilings[s]
-	if t == nil {
-		if t, err = newTiling(s, in.pool.threads); err != nil {
-			return err
-		}
-		in.tilings[s] = t
-	}
+func (in *instance) runFused(ctx context.Context, batch program.Batch) {
+	t, s := in.tiling, in.tiling.Stencil
 	across := divideUp(s.Width, t.width)
 	for end := batch.First + batch.Count; batch.First < end && ctx.Err() == nil; batch.First += batch.Count {
 		batch.Count = min(end-batch.First, t.halo/s.Radius)
@@ -155,5 +151,4 @@ func (in *instance) runFused(ctx context.Context, s *program.Stencil, batch prog
 		})
 		in.Exchange(s)
 	}
-	return ctx.Err()
 }

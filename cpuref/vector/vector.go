@@ -37,11 +37,10 @@ func (d Device) String() string {
 
 type instance struct {
 	*host.Buffers
-	program *program.Program
-	pool    *pool
-	// Passes are compiled when they first run.
+	program    *program.Program
+	pool       *pool
 	dispatches map[program.Pass]*dispatch
-	tilings    map[*program.Stencil]*tiling
+	tiling     *tiling
 }
 
 // Load gives a program its buffers.
@@ -49,21 +48,42 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	if jit.Unit() == "" {
 		return interp.Device{}.Load(ctx, p)
 	}
-	return &instance{
-		Buffers: host.New(p), program: p, pool: newPool(d.threads()),
-		dispatches: map[program.Pass]*dispatch{}, tilings: map[*program.Stencil]*tiling{},
-	}, nil
+	in := &instance{Buffers: host.New(p), program: p, pool: newPool(d.threads()), dispatches: map[program.Pass]*dispatch{}}
+	err := in.compile(program.Step)
+	if s := p.FusableStencil(); s != nil && err == nil {
+		in.tiling, err = newTiling(s, d.threads())
+	}
+	if err != nil {
+		in.Close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *instance) compile(stage program.Stage) error {
+	for _, pass := range in.program.Stages[stage] {
+		if in.dispatches[pass] == nil {
+			d, err := newDispatch(pass.Kernel, in.pool.threads)
+			if err != nil {
+				return err
+			}
+			in.dispatches[pass] = d
+		}
+	}
+	return nil
 }
 
 func (in *instance) Run(ctx context.Context, batch program.Batch) error {
-	if s := in.program.LoneStencil(batch.Stage); s != nil && s.Fusable() && batch.Count > 1 {
-		return in.runFused(ctx, s, batch)
+	if in.tiling != nil && batch.Stage == program.Step {
+		in.runFused(ctx, batch)
+		return ctx.Err()
+	}
+	if err := in.compile(batch.Stage); err != nil {
+		return err
 	}
 	for step := batch.First; step < batch.First+batch.Count && ctx.Err() == nil; step++ {
 		for _, pass := range in.program.Stages[batch.Stage] {
-			if err := in.runPass(ctx, pass, batch.Seed, uint32(step)); err != nil {
-				return err
-			}
+			in.runPass(ctx, pass, batch.Seed, uint32(step))
 		}
 	}
 	return ctx.Err()
@@ -74,9 +94,9 @@ func (in *instance) Close() {
 	for _, d := range in.dispatches {
 		d.code.Close()
 	}
-	for _, t := range in.tilings {
-		t.code.Close()
+	if in.tiling != nil {
+		in.tiling.code.Close()
 	}
-	in.dispatches, in.tilings = nil, nil
+	in.dispatches, in.tiling = nil, nil
 	in.Buffers.Close()
 }

@@ -59,7 +59,7 @@ func (a *assembler) addStencil(name string) error {
 	}); in != nil {
 		return &source.Error{Pos: in.Pos, Message: "a stencil reads its fields through its parameter, and writes nothing but its result"}
 	}
-	s.Cell, s.PlanFor = raw, [2]int{s.Width, s.Height}
+	s.Cell = raw
 	plain := s.Plain(name, floats)
 	s.Cell = ir.Optimize(raw, ir.Tuning{})
 	a.add(program.Pass{Kernel: plain, Stencil: s})

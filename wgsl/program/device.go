@@ -4,7 +4,7 @@ import "context"
 
 // Device runs programs.
 type Device interface {
-	// Load compiles a program and gives it buffers of zeros.
+	// Load gives a program buffers of zeros, and compiles its Step stage. The others are compiled when first run.
 	Load(ctx context.Context, p *Program) (Instance, error)
 }
 

@@ -95,10 +95,13 @@ func Bytes(buffers []Buffer) (total int64) {
 	return total
 }
 
-// LoneStencil returns the stencil that is the whole of a stage, so that several steps can be fused, or nil.
-func (p *Program) LoneStencil(stage Stage) *Stencil {
-	if passes := p.Stages[stage]; len(passes) == 1 {
-		return passes[0].Stencil
+// FusableStencil returns the stencil that is the whole of a step, or nil. Several steps of it can be fused:
+// having no loop, it may be given values that mean nothing, for cells whose results are dropped.
+func (p *Program) FusableStencil() *Stencil {
+	if passes := p.Stages[Step]; len(passes) == 1 {
+		if s := passes[0].Stencil; s != nil && s.Radius > 0 && !s.Cell.Has(ir.Loop) {
+			return s
+		}
 	}
 	return nil
 }

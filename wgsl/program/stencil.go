@@ -10,9 +10,6 @@ type Stencil struct {
 	Fields, Spares []*ir.Memory
 	Radius         int
 	Width, Height  int
-	// PlanFor is the width and height for which a device should choose its schedule. It differs from
-	// the grid's own when a small program stands in for a large one in a parity check.
-	PlanFor [2]int
 }
 
 // Tap is one field of one neighbour.
@@ -34,9 +31,6 @@ func (s *Stencil) Taps() (taps []Tap) {
 	})
 	return taps
 }
-
-// Fusable reports whether a schedule may compute cells whose results it drops, from values that mean nothing.
-func (s *Stencil) Fusable() bool { return s.Radius > 0 && !s.Cell.Has(ir.Loop) }
 
 // Apply emits the update of the cell at x, y, for the step that is `later` steps after the dispatch's first.
 func (s *Stencil) Apply(b *ir.Builder, x, y *ir.Inst, later int, read func(Tap) *ir.Inst) []*ir.Inst {
@@ -77,4 +71,12 @@ func (s *Stencil) Plain(name string, floats []bool) *ir.Kernel {
 	}, nil)
 	groups := [3]int{(s.Width + size[0] - 1) / size[0], (s.Height + size[1] - 1) / size[1], 1}
 	return &ir.Kernel{Func: b.Finish(), Name: name, Size: size, Groups: groups}
+}
+
+// Exchange swaps a stencil's fields with their spares, in a list that is ordered as the program's buffers are.
+func Exchange[T any](s *Stencil, buffers []T) {
+	for i, field := range s.Fields {
+		spare := s.Spares[i]
+		buffers[field.Buffer], buffers[spare.Buffer] = buffers[spare.Buffer], buffers[field.Buffer]
+	}
 }

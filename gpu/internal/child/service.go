@@ -1,0 +1,258 @@
+// Package child keeps the GPU in a process of its own: the running executable, entered again.
+// Calls cross its standard input and output, and bulk data crosses a window of shared memory.
+package child
+
+import (
+	"fmt"
+	"io"
+	"net/rpc"
+	"os"
+	"os/signal"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/twinsim/twinsim/gpu/internal/webgpu"
+	"github.com/twinsim/twinsim/wgsl/exact"
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+// windowVariable marks a process as the child, and names its window.
+const windowVariable = "TWINSIM_GPU_WINDOW"
+
+const (
+	// WindowBytes is the most that one call reads or writes.
+	WindowBytes = 16 << 20
+	// MaxSteps is the most different steps in one Run.
+	MaxSteps = 2048
+	// uniformSpacing suits every adapter's alignment.
+	uniformSpacing = 256
+)
+
+func init() {
+	name := os.Getenv(windowVariable)
+	if name == "" {
+		return
+	}
+	signal.Ignore(os.Interrupt) // the parent decides what Ctrl-C means
+	server := rpc.NewServer()
+	window, err := openWindow(name)
+	if err == nil {
+		err = server.Register(&Service{window: window, owned: map[int][]func(){}})
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	server.ServeConn(pipes{lifeline{os.Stdin}, claimStdout()})
+	os.Exit(0)
+}
+
+type pipes struct {
+	io.Reader
+	io.WriteCloser
+}
+
+// lifeline ends the process when the parent has gone, even in the middle of a call.
+type lifeline struct{ io.Reader }
+
+func (l lifeline) Read(into []byte) (int, error) {
+	n, err := l.Reader.Read(into)
+	if err != nil {
+		os.Exit(0)
+	}
+	return n, err
+}
+
+// Service is what the child does. The parent makes one call at a time, apart from Ping.
+// Whatever a call makes has an owner, and is released with the owner's other things.
+type Service struct {
+	window                  mmap.MMap
+	adapters                []webgpu.Adapter
+	device                  *webgpu.Device
+	uniform, staging, fault webgpu.Buffer
+	pipelines               map[int]compiled
+	dispatches              map[int]webgpu.Dispatch
+	owned                   map[int][]func()
+	made                    int
+}
+
+type compiled struct {
+	webgpu.Pipeline
+	canFault bool
+}
+
+// Nothing is the argument or result of a call that has none.
+type Nothing = bool
+
+// Ping shows that the process is alive.
+func (s *Service) Ping(Nothing, *Nothing) error { return nil }
+
+// Load loads wgpu-native and lists its adapters.
+func (s *Service) Load(library string, adapters *[]webgpu.Adapter) error {
+	if err := webgpu.Load(library); err != nil {
+		return err
+	}
+	s.adapters = webgpu.Adapters()
+	*adapters = s.adapters
+	return nil
+}
+
+// Open opens an adapter.
+func (s *Service) Open(adapter int, _ *Nothing) (err error) {
+	s.pipelines, s.dispatches = map[int]compiled{}, map[int]webgpu.Dispatch{}
+	if s.device, err = s.adapters[adapter].Open(); err != nil {
+		return err
+	}
+	if s.uniform, err = s.device.NewBuffer(MaxSteps*uniformSpacing, webgpu.Uniform); err != nil {
+		return err
+	}
+	if s.staging, err = s.device.NewBuffer(WindowBytes, webgpu.Staging); err != nil {
+		return err
+	}
+	s.fault, err = s.device.NewBuffer(4, webgpu.Storage)
+	return err
+}
+
+// Allocation asks for buffers of zeros.
+type Allocation struct {
+	Owner int
+	Bytes []int64
+}
+
+// Allocate makes buffers.
+func (s *Service) Allocate(a Allocation, buffers *[]webgpu.Buffer) error {
+	for _, bytes := range a.Bytes {
+		buffer, err := s.device.NewBuffer(bytes, webgpu.Storage)
+		if err != nil {
+			return err
+		}
+		*buffers, s.owned[a.Owner] = append(*buffers, buffer), append(s.owned[a.Owner], buffer.Release)
+	}
+	return s.Clear(*buffers, nil) // now, rather than inside the first step
+}
+
+// Shader is lowered WGSL.
+type Shader struct {
+	Owner    int
+	Text     string
+	Writable []bool
+	CanFault bool
+}
+
+// Compile makes a pipeline.
+func (s *Service) Compile(shader Shader, id *int) error {
+	if shader.CanFault {
+		shader.Writable = append(shader.Writable, true)
+	}
+	p, err := s.device.NewPipeline(shader.Text, shader.Writable)
+	if err != nil {
+		return err
+	}
+	*id = keep(s, shader.Owner, s.pipelines, compiled{p, shader.CanFault}, p.Release)
+	return nil
+}
+
+func keep[T any](s *Service, owner int, table map[int]T, item T, release func()) int {
+	s.made++
+	id := s.made
+	table[id], s.owned[owner] = item, append(s.owned[owner], release, func() { delete(table, id) })
+	return id
+}
+
+// Binding joins a pipeline to its buffers and its number of workgroups.
+type Binding struct {
+	Owner, Pipeline int
+	Buffers         []webgpu.Buffer
+	Groups          [3]int
+}
+
+// Bind makes a dispatch that can be run again and again.
+func (s *Service) Bind(b Binding, id *int) error {
+	p := s.pipelines[b.Pipeline]
+	if p.canFault {
+		b.Buffers = append(b.Buffers, s.fault)
+	}
+	group, err := s.device.NewGroup(p.Pipeline, s.uniform, 4*len(exact.Uniform(0, 0)), b.Buffers)
+	if err != nil {
+		return err
+	}
+	*id = keep(s, b.Owner, s.dispatches, webgpu.Dispatch{Pipeline: p.Pipeline, Group: group, Groups: b.Groups}, group.Release)
+	return nil
+}
+
+// Submission is dispatches in order, each with its step.
+type Submission struct {
+	Seed       uint32
+	Dispatches []int
+	Steps      []uint32
+	CanFault   bool
+}
+
+// Run runs a submission to its end, and gives the fault that its shaders reported.
+func (s *Service) Run(submission Submission, fault *uint32) error {
+	var uniforms []uint32
+	dispatches := make([]webgpu.Dispatch, len(submission.Dispatches))
+	for i, id := range submission.Dispatches {
+		if step := submission.Steps[i]; i == 0 || step != submission.Steps[i-1] {
+			var slot [uniformSpacing / 4]uint32
+			words := exact.Uniform(submission.Seed, step)
+			copy(slot[:], words[:])
+			uniforms = append(uniforms, slot[:]...)
+		}
+		dispatches[i] = s.dispatches[id]
+		dispatches[i].Offset = uint32(4*len(uniforms) - uniformSpacing)
+	}
+	s.device.Write(s.uniform, 0, program.AsBytes(uniforms))
+	err := s.device.Submit(func(e webgpu.Encoder) {
+		if e.Compute(dispatches); submission.CanFault {
+			e.Copy(s.fault, 0, s.staging, 4)
+			e.Clear(s.fault)
+		}
+	})
+	if err != nil || !submission.CanFault {
+		return err
+	}
+	word := make([]uint32, 1)
+	err = s.device.Read(s.staging, program.AsBytes(word))
+	*fault = word[0]
+	return err
+}
+
+// Stretch is part of a buffer, to or from the start of the window.
+type Stretch struct {
+	Buffer webgpu.Buffer
+	Offset int64
+	Bytes  int
+}
+
+// Write copies from the window.
+func (s *Service) Write(to Stretch, _ *Nothing) error {
+	s.device.Write(to.Buffer, to.Offset, s.window[:to.Bytes])
+	return s.device.Submit(func(webgpu.Encoder) {})
+}
+
+// Read copies to the window.
+func (s *Service) Read(from Stretch, _ *Nothing) error {
+	if err := s.device.Submit(func(e webgpu.Encoder) { e.Copy(from.Buffer, from.Offset, s.staging, from.Bytes) }); err != nil {
+		return err
+	}
+	return s.device.Read(s.staging, s.window[:from.Bytes])
+}
+
+// Clear fills buffers with zeros.
+func (s *Service) Clear(buffers []webgpu.Buffer, _ *Nothing) error {
+	return s.device.Submit(func(e webgpu.Encoder) {
+		for _, buffer := range buffers {
+			e.Clear(buffer)
+		}
+	})
+}
+
+// Release frees all that an owner has.
+func (s *Service) Release(owner int, _ *Nothing) error {
+	for _, release := range s.owned[owner] {
+		release()
+	}
+	delete(s.owned, owner)
+	return nil
+}

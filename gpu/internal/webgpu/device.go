@@ -1,0 +1,193 @@
+package webgpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+// Device is an open adapter.
+type Device struct {
+	handle, queue uintptr
+	// failure is the first error since the last check. A lost device stays lost.
+	failure, lost error
+	onMapped      uintptr
+	mapStatus     uint32
+}
+
+// Buffer, Pipeline and Group are released by their own methods.
+type (
+	Buffer   uintptr
+	Group    uintptr
+	Pipeline struct{ handle, layout uintptr }
+)
+
+// Release frees the buffer.
+func (b Buffer) Release() {
+	wgpu.Call("wgpuBufferDestroy", uintptr(b))
+	wgpu.Call("wgpuBufferRelease", uintptr(b))
+}
+
+// Release frees the bind group.
+func (g Group) Release() { wgpu.Call("wgpuBindGroupRelease", uintptr(g)) }
+
+// Release frees the pipeline.
+func (p Pipeline) Release() {
+	wgpu.Call("wgpuComputePipelineRelease", p.handle)
+	wgpu.Call("wgpuBindGroupLayoutRelease", p.layout)
+}
+
+// Open asks for a device with all the adapter's limits.
+func (a Adapter) Open() (*Device, error) {
+	d := &Device{}
+	descriptor := &deviceDescriptor{limits: a.limits}
+	if a.Subgroups {
+		descriptor.featureCount, descriptor.features = 1, new(uint32(featureSubgroups))
+	}
+	descriptor.lost = callbackInfo{mode: allowSpontaneous, callback: purego.NewCallback(func(_, _, text, length uintptr) uintptr {
+		d.lost = fmt.Errorf("the device was lost: %w", message(text, length))
+		return 0
+	})}
+	descriptor.uncaptured.callback = purego.NewCallback(func(_, _, text, length uintptr) uintptr {
+		d.failure = cmp.Or(d.failure, message(text, length))
+		return 0
+	})
+	d.onMapped = purego.NewCallback(func(status uintptr) uintptr {
+		d.mapStatus = uint32(status)
+		return 0
+	})
+	callBack("wgpuAdapterRequestDevice", purego.NewCallback(func(_, device, text, length uintptr) uintptr {
+		if d.handle = device; device == 0 {
+			d.failure = message(text, length)
+		}
+		return 0
+	}), a.handle, uintptr(unsafe.Pointer(descriptor)))
+	if d.handle == 0 {
+		return nil, fmt.Errorf("%s would not open: %w", a.Name, d.failure)
+	}
+	d.queue = wgpu.Call("wgpuDeviceGetQueue", d.handle)
+	return d, nil
+}
+
+func (d *Device) check() (err error) {
+	err, d.failure = cmp.Or(d.lost, d.failure), nil
+	return err
+}
+
+func (d *Device) create(what string, descriptor unsafe.Pointer) uintptr {
+	return wgpu.Call("wgpuDeviceCreate"+what, d.handle, uintptr(descriptor))
+}
+
+// NewBuffer makes a buffer of zeros.
+func (d *Device) NewBuffer(bytes int64, usage Usage) (Buffer, error) {
+	return Buffer(d.create("Buffer", unsafe.Pointer(&bufferDescriptor{usage: uint64(usage), size: uint64(bytes)}))), d.check()
+}
+
+// NewPipeline compiles the entry point `main`. Binding 0 is a uniform with a dynamic offset, and storage follows.
+func (d *Device) NewPipeline(text string, writable []bool) (Pipeline, error) {
+	source := &shaderSource{chained{sType: sTypeWGSL}, viewOf(text)}
+	module := d.create("ShaderModule", unsafe.Pointer(&labelled{next: unsafe.Pointer(source)}))
+	defer wgpu.Call("wgpuShaderModuleRelease", module)
+	if err := d.check(); err != nil {
+		return Pipeline{}, err
+	}
+	entries := make([]layoutEntry, 1+len(writable))
+	for i := range entries {
+		e := &entries[i]
+		if e.binding, e.visibility, e.buffer.kind = uint32(i), stageCompute, bindReadOnly; i == 0 {
+			e.buffer.kind, e.buffer.dynamic = bindUniform, 1
+		} else if writable[i-1] {
+			e.buffer.kind = bindStorage
+		}
+	}
+	p := Pipeline{layout: d.create("BindGroupLayout", unsafe.Pointer(&listDescriptor{count: uintptr(len(entries)), items: unsafe.Pointer(&entries[0])}))}
+	layout := d.create("PipelineLayout", unsafe.Pointer(&listDescriptor{count: 1, items: unsafe.Pointer(&p.layout)}))
+	defer wgpu.Call("wgpuPipelineLayoutRelease", layout)
+	p.handle = d.create("ComputePipeline", unsafe.Pointer(&pipelineDescriptor{layout: layout, module: module, entryPoint: viewOf("main")}))
+	return p, d.check()
+}
+
+// NewGroup binds a stretch of a uniform buffer, then whole storage buffers.
+func (d *Device) NewGroup(p Pipeline, uniform Buffer, uniformBytes int, storage []Buffer) (Group, error) {
+	const wholeSize = 1<<64 - 1
+	entries := []groupEntry{{buffer: uniform, size: uint64(uniformBytes)}}
+	for i, buffer := range storage {
+		entries = append(entries, groupEntry{binding: uint32(i + 1), buffer: buffer, size: wholeSize})
+	}
+	return Group(d.create("BindGroup", unsafe.Pointer(&groupDescriptor{layout: p.layout, count: uintptr(len(entries)), entries: &entries[0]}))), d.check()
+}
+
+// Write queues bytes for the start of the next submission.
+func (d *Device) Write(to Buffer, offset int64, bytes []byte) {
+	wgpu.Call("wgpuQueueWriteBuffer", d.queue, uintptr(to), uintptr(offset), uintptr(unsafe.Pointer(&bytes[0])), uintptr(len(bytes)))
+}
+
+// Encoder records commands.
+type Encoder uintptr
+
+// Copy copies bytes to the start of a buffer.
+func (e Encoder) Copy(from Buffer, offset int64, to Buffer, bytes int) {
+	wgpu.Call("wgpuCommandEncoderCopyBufferToBuffer", uintptr(e), uintptr(from), uintptr(offset), uintptr(to), 0, uintptr(bytes))
+}
+
+// Clear fills a buffer with zeros.
+func (e Encoder) Clear(b Buffer) {
+	wgpu.Call("wgpuCommandEncoderClearBuffer", uintptr(e), uintptr(b), 0, ^uintptr(0))
+}
+
+// Dispatch is one dispatch, with the offset of its uniform.
+type Dispatch struct {
+	Pipeline Pipeline
+	Group    Group
+	Offset   uint32
+	Groups   [3]int
+}
+
+// Compute records dispatches, each of which sees what the earlier ones wrote.
+func (e Encoder) Compute(dispatches []Dispatch) {
+	pass := wgpu.Call("wgpuCommandEncoderBeginComputePass", uintptr(e), 0)
+	for i := range dispatches {
+		d := &dispatches[i]
+		if i == 0 || d.Pipeline != dispatches[i-1].Pipeline {
+			wgpu.Call("wgpuComputePassEncoderSetPipeline", pass, d.Pipeline.handle)
+		}
+		wgpu.Call("wgpuComputePassEncoderSetBindGroup", pass, 0, uintptr(d.Group), 1, uintptr(unsafe.Pointer(&d.Offset)))
+		wgpu.Call("wgpuComputePassEncoderDispatchWorkgroups", pass, uintptr(d.Groups[0]), uintptr(d.Groups[1]), uintptr(d.Groups[2]))
+	}
+	wgpu.Call("wgpuComputePassEncoderEnd", pass)
+	wgpu.Call("wgpuComputePassEncoderRelease", pass)
+}
+
+// Submit runs what record records, and waits for it.
+func (d *Device) Submit(record func(Encoder)) error {
+	encoder := d.create("CommandEncoder", nil)
+	defer wgpu.Call("wgpuCommandEncoderRelease", encoder)
+	record(Encoder(encoder))
+	commands := wgpu.Call("wgpuCommandEncoderFinish", encoder, 0)
+	defer wgpu.Call("wgpuCommandBufferRelease", commands)
+	if err := d.check(); err != nil { // submitting invalid commands would abort
+		return err
+	}
+	wgpu.Call("wgpuQueueSubmit", d.queue, 1, uintptr(unsafe.Pointer(&commands)))
+	return d.wait()
+}
+
+func (d *Device) wait() error {
+	wgpu.Call("wgpuDevicePoll", d.handle, 1, 0)
+	return d.check()
+}
+
+// Read copies out the start of a staging buffer.
+func (d *Device) Read(staging Buffer, into []byte) error {
+	d.mapStatus = 0
+	callBack("wgpuBufferMapAsync", d.onMapped, uintptr(staging), mapRead, 0, uintptr(len(into)))
+	if err := d.wait(); err != nil || d.mapStatus != statusSuccess {
+		return cmp.Or(err, errors.New("a buffer could not be read back"))
+	}
+	copy(into, unsafe.Slice(pointerAt[byte](wgpu.Call("wgpuBufferGetConstMappedRange", uintptr(staging), 0, uintptr(len(into)))), len(into)))
+	wgpu.Call("wgpuBufferUnmap", uintptr(staging))
+	return nil
+}
