@@ -164,3 +164,9 @@ func (c *Connection) faults(ctx context.Context, compute func(b *ir.Builder, x *
 var ErrLoopCap = errors.New("this driver ends loops after 65,535 turns, and the shader needs more")
 
 var errSubgroupWidth = errors.New("the driver changed the width of its subgroups")
+
+// Lost reports whether an error is the crash or hang of the GPU process.
+func Lost(err error) bool {
+	_, lost := errors.AsType[child.LostError](err)
+	return lost
+}

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/twinsim/twinsim/gpu/internal/child"
 	"github.com/twinsim/twinsim/gpu/internal/webgpu"
 	"github.com/twinsim/twinsim/internal/ir"
 	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
+	"os"
 )
 
 // submissionTime is about how long one submission should last, so that a hang or an interruption soon shows.
@@ -22,7 +21,8 @@ type instance struct {
 	Device
 	owner   int
 	program *program.Program
-	// buffers are by the program's numbers; a stencil pass exchanges some.
+	slabs   slabs
+	// buffers are by the slabs' numbers; a stencil pass exchanges some.
 	buffers   []webgpu.Buffer
 	pipelines map[*ir.Kernel]*pipeline
 	// fused does fusedSteps steps at once.
@@ -43,28 +43,27 @@ type binding struct {
 	id      int
 }
 
-func tooMuch(what, need, limit string, a Adapter) error {
-	return fmt.Errorf("%s needs %s, but the limit of %s is %s", what, need, a.Name, limit)
-}
-
 // Load gives a program its buffers.
 func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance, error) {
-	sizes := make([]int64, len(p.Buffers))
-	for i, b := range p.Buffers {
-		if sizes[i] = 4 * int64(b.Words); sizes[i] > d.MaxBufferBytes {
-			return nil, tooMuch("buffer "+b.Name, humanize.IBytes(uint64(sizes[i])), humanize.IBytes(uint64(d.MaxBufferBytes)), d.Adapter)
-		}
+	slabs := cutIntoSlabs(p, d.MaxBufferBytes)
+	sizes := make([]int64, len(slabs.all))
+	for i, slab := range slabs.all {
+		sizes[i] = 4 * int64(slab.Words)
 	}
 	if err := d.open(ctx); err != nil {
 		return nil, err
 	}
-	in := &instance{Device: d, owner: int(d.owners.Add(1)), program: p, pipelines: map[*ir.Kernel]*pipeline{}, rounds: map[*ir.Kernel]int{}}
-	passes := slices.Clone(p.Stages[program.Step])
+	in := &instance{Device: d, owner: int(d.owners.Add(1)), program: p, slabs: slabs, pipelines: map[*ir.Kernel]*pipeline{}, rounds: map[*ir.Kernel]int{}}
+	passes := slices.Concat(p.Stages[program.Step], p.Stages[program.Screen])
 	if s := p.FusableStencil(); s != nil {
-		if plan := planStream(s, d.Software(), d.shuffles); plan.steps > 1 {
+		if plan := planStream(s, d.Software(), d.shuffles); s.Axes == 3 && os.Getenv("PLAIN") == "" {
+			in.fused, in.fusedSteps = program.Pass{Kernel: columnKernel(s), Stencil: s}, 1
+		} else if plan.steps > 1 && s.Axes == 2 {
 			in.fused, in.fusedSteps = program.Pass{Kernel: plan.kernel(), Stencil: s}, plan.steps
-			passes = append(passes, in.fused)
 		}
+	}
+	if in.fusedSteps > 0 {
+		passes = append(passes, in.fused)
 	}
 	err := d.process.Call(ctx, d.Limit, "Allocate", child.Allocation{Owner: in.owner, Bytes: sizes}, &in.buffers)
 	if err == nil {
@@ -83,13 +82,13 @@ func (in *instance) compile(ctx context.Context, passes []program.Pass) error {
 		if in.pipelines[k] != nil {
 			continue
 		}
-		p := &pipeline{Shader: exact.Lower(k, exact.Target{Lowering: in.Lowering, MaxGroups: in.MaxGroups, CapsLoops: in.capsLoops})}
+		p := &pipeline{Shader: exact.Lower(in.slabs.rewrite(k), exact.Target{Lowering: in.Lowering, MaxGroups: in.MaxGroups, CapsLoops: in.capsLoops})}
 		for what, use := range map[string][2]int{
-			"buffers": {len(p.Buffers), in.MaxBuffers}, "invocations in a workgroup": {p.Invocations, in.MaxInvocations},
+			"bindings": {len(p.Buffers), in.MaxBuffers}, "invocations in a workgroup": {p.Invocations, in.MaxInvocations},
 			"bytes of workgroup memory": {p.WorkgroupBytes, in.MaxWorkgroupBytes},
 		} {
 			if use[0] > use[1] {
-				return tooMuch(k.Name, fmt.Sprint(use[0], " ", what), fmt.Sprint(use[1]), in.Adapter)
+				return fmt.Errorf("%s needs %d %s, but the limit of %s is %d", k.Name, use[0], what, in.Name, use[1])
 			}
 		}
 		shader := child.Shader{Owner: in.owner, Text: p.Text, CanFault: p.CanFault}
@@ -169,25 +168,26 @@ func (in *instance) record(ctx context.Context, submission *child.Submission, pa
 		}
 		submission.Dispatches, submission.Steps = append(submission.Dispatches, id), append(submission.Steps, uint32(step))
 		if submission.CanFault = submission.CanFault || p.CanFault; pass.Stencil != nil {
-			program.Exchange(pass.Stencil, in.buffers)
+			exchange(in.slabs, pass.Stencil, in.buffers)
 		}
 	}
 	return nil
 }
 
-const windowWords = child.WindowBytes / 4
-
+// stretch gives as much of some words of a buffer as one call can carry.
 func (in *instance) stretch(buffer, offset, words int) child.Stretch {
-	return child.Stretch{Buffer: in.buffers[buffer], Offset: 4 * int64(offset), Bytes: 4 * words}
+	slab, at := in.slabs.find(buffer, offset)
+	return child.Stretch{Buffer: in.buffers[slab.Buffer], Offset: 4 * int64(at), Bytes: min(4*words, 4*(slab.Words-at), child.WindowBytes)}
 }
 
 func (in *instance) Read(ctx context.Context, buffer int, visit func(offset int, words []uint32) error) error {
 	return in.process.WithWindow(func(window []byte, call child.Caller) (err error) {
-		for offset, total := 0, in.program.Buffers[buffer].Words; offset < total && err == nil; offset += windowWords {
-			words := min(windowWords, total-offset)
-			if err = call(ctx, in.Limit, "Read", in.stretch(buffer, offset, words), nil); err == nil {
-				err = visit(offset, program.AsWords(window)[:words])
+		for offset, total := 0, in.program.Buffers[buffer].Words; offset < total && err == nil; {
+			piece := in.stretch(buffer, offset, total-offset)
+			if err = call(ctx, in.Limit, "Read", piece, nil); err == nil {
+				err = visit(offset, program.AsWords(window[:piece.Bytes]))
 			}
+			offset += piece.Bytes / 4
 		}
 		return err
 	})
@@ -195,8 +195,10 @@ func (in *instance) Read(ctx context.Context, buffer int, visit func(offset int,
 
 func (in *instance) Write(ctx context.Context, buffer, offset int, words []uint32) error {
 	return in.process.WithWindow(func(window []byte, call child.Caller) (err error) {
-		for done := 0; done < len(words) && err == nil; done += windowWords {
-			err = call(ctx, in.Limit, "Write", in.stretch(buffer, offset+done, copy(program.AsWords(window), words[done:])), nil)
+		for done := 0; done < len(words) && err == nil; {
+			piece := in.stretch(buffer, offset+done, len(words)-done)
+			done += copy(program.AsWords(window[:piece.Bytes]), words[done:])
+			err = call(ctx, in.Limit, "Write", piece, nil)
 		}
 		return err
 	})

@@ -45,13 +45,13 @@ func planStream(s *program.Stencil, software, shuffles bool) stream {
 	}
 	fmt.Sscan(os.Getenv("TUNE"), &p.steps, &workgroups)
 	p.halo = divideUp(p.steps*s.Radius, columns) * columns
-	p.rows = max(divideUp(s.Height, max(workgroups/p.strips(), 1)), fewestRows)
+	p.rows = max(divideUp(s.Size[1], max(workgroups/p.strips(), 1)), fewestRows)
 	return p
 }
 
 func (p stream) stripWidth() int { return lanes*columns - 2*p.halo }
 
-func (p stream) strips() int { return divideUp(p.Width, p.stripWidth()) }
+func (p stream) strips() int { return divideUp(p.Size[0], p.stripWidth()) }
 
 // marcher builds a stream's kernel.
 type marcher struct {
@@ -91,7 +91,7 @@ func (p stream) kernel() *ir.Kernel {
 			m.Set(v, rows[i/columns/len(p.Fields)][i/columns%len(p.Fields)][i%columns])
 		}
 	})
-	return &ir.Kernel{Func: m.Finish(), Name: "fused stencil", Size: [3]int{lanes, 1, 1}, Groups: [3]int{p.strips(), divideUp(p.Height, p.rows), 1}}
+	return &ir.Kernel{Func: m.Finish(), Name: "fused stencil", Size: [3]int{lanes, 1, 1}, Groups: [3]int{p.strips(), divideUp(p.Size[1], p.rows), 1}}
 }
 
 func (m *marcher) findColumns() {
@@ -99,22 +99,22 @@ func (m *marcher) findColumns() {
 	unwrapped := m.Op(ir.Add, m.With(ir.Mul, m.Input(ir.GroupX), m.stripWidth()), within)
 	inside := m.With(ir.ULt, m.With(ir.Sub, within, m.halo), m.stripWidth())
 	for c := range columns {
-		m.place[c] = program.Wrap(&m.Builder, unwrapped, c-m.halo, m.Width)
-		m.writes[c] = m.Op(ir.And, inside, m.With(ir.ULt, unwrapped, m.Width+m.halo-c))
+		m.place[c] = program.Wrap(&m.Builder, unwrapped, c-m.halo, m.Size[0])
+		m.writes[c] = m.Op(ir.And, inside, m.With(ir.ULt, unwrapped, m.Size[0]+m.halo-c))
 	}
 }
 
 // rowAt gives the grid's row for a count of rows fetched.
 func (m *marcher) rowAt(fetched *ir.Inst, offset int) *ir.Inst {
-	return program.Wrap(&m.Builder, m.Op(ir.Add, m.top, fetched), offset-m.steps*m.Radius, m.Height)
+	return program.Wrap(&m.Builder, m.Op(ir.Add, m.top, fetched), offset-m.steps*m.Radius, m.Size[1])
 }
 
 // locate gives each column's index, offset and guard. If no lane's columns straddle the edge, they make one wide access.
 func (m *marcher) locate(y *ir.Inst, visit func(c int, index *ir.Inst, offset int, writes *ir.Inst)) {
-	start := m.With(ir.Mul, y, m.Width)
+	start := m.With(ir.Mul, y, m.Size[0])
 	aligned := m.Op(ir.Add, start, m.With(ir.Mul, m.With(ir.UDiv, m.place[0], columns), columns))
 	for c := range columns {
-		if m.Width%columns == 0 {
+		if m.Size[0]%columns == 0 {
 			visit(c, aligned, c, m.writes[0])
 		} else {
 			visit(c, m.Op(ir.Add, start, m.place[c]), 0, m.writes[c])
@@ -132,7 +132,7 @@ func (m *marcher) fetch(fetched *ir.Inst) row {
 
 func (m *marcher) deliver(r row, inBand *ir.Inst) {
 	y := m.Op(ir.Add, m.top, inBand)
-	m.If(m.Op(ir.And, m.With(ir.ULt, inBand, m.rows), m.With(ir.ULt, y, m.Height)), func() {
+	m.If(m.Op(ir.And, m.With(ir.ULt, inBand, m.rows), m.With(ir.ULt, y, m.Size[1])), func() {
 		for field, mem := range m.Spares {
 			m.locate(y, func(c int, index *ir.Inst, offset int, writes *ir.Inst) {
 				m.Store(mem, index, offset, writes, r[field][c])
@@ -162,23 +162,24 @@ func (m *marcher) recall(vars []*ir.Var) (rows []row) {
 
 // update computes the next step of the middle one of some rows.
 func (m *marcher) update(near []row, y *ir.Inst, step int) row {
-	// A tap's DX is here a column of this lane, perhaps beyond its own.
+	// A tap's x is here a column of this lane, perhaps beyond its own.
 	cells := map[program.Tap]*ir.Inst{}
 	var borrowed []program.Tap
 	for _, tap := range m.Taps() {
 		for c := range columns {
-			at := program.Tap{Field: tap.Field, DX: c + tap.DX, DY: tap.DY}
-			if cells[at] == nil && (at.DX < 0 || at.DX >= columns) {
+			at := tap
+			at.At[0] += c
+			if cells[at] == nil && (at.At[0] < 0 || at.At[0] >= columns) {
 				borrowed = append(borrowed, at)
 			}
-			cells[at] = near[m.Radius+at.DY][at.Field][(at.DX+columns)%columns]
+			cells[at] = near[m.Radius+at.At[1]][at.Field][(at.At[0]+columns)%columns]
 		}
 	}
 	m.borrow(cells, borrowed)
 	next := make(row, len(m.Fields))
 	for c := range columns {
-		results := m.Apply(&m.Builder, m.place[c], y, step, func(tap program.Tap) *ir.Inst {
-			tap.DX += c
+		results := m.Apply(&m.Builder, program.Place{m.place[c], y}, step, func(tap program.Tap) *ir.Inst {
+			tap.At[0] += c
 			return cells[tap]
 		})
 		for field, result := range results {
@@ -190,7 +191,7 @@ func (m *marcher) update(near []row, y *ir.Inst, step int) row {
 
 // borrow replaces some cells by the neighbouring lanes' values of them. The outermost lanes get values that mean nothing.
 func (m *marcher) borrow(cells map[program.Tap]*ir.Inst, borrowed []program.Tap) {
-	side := func(tap program.Tap) int { return (tap.DX+columns)/columns - 1 }
+	side := func(tap program.Tap) int { return (tap.At[0]+columns)/columns - 1 }
 	if m.shuffles {
 		for _, tap := range borrowed {
 			cells[tap] = m.Emit(&ir.Inst{Op: ir.Shuffle, Imm: uint32(side(tap)), Args: [4]*ir.Inst{cells[tap]}})

@@ -63,6 +63,12 @@ func (m *Module) add(file *source.File) error {
 	return nil
 }
 
+// InLibrary reports whether a place lies in the importable library.
+func InLibrary(pos source.Pos) bool {
+	text, err := embedded.ReadFile(pos.File.Name)
+	return err == nil && string(text) == pos.File.Text
+}
+
 // embeddedFiles returns a folder's files by their names without the extension.
 func embeddedFiles(folder string) map[string]*source.File {
 	files := map[string]*source.File{}

@@ -6,7 +6,6 @@ import (
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/cpuref/internal/jit"
 	"github.com/twinsim/twinsim/internal/ir"
-	"github.com/twinsim/twinsim/wgsl/program"
 )
 
 // dispatch is a compiled pass.
@@ -20,6 +19,11 @@ type dispatch struct {
 	workers []dispatchWorker
 	// work is how many instructions the pass took last time.
 	work int
+
+	buffers    *host.Buffers
+	ctx        context.Context
+	seed, step uint32
+	tasks      int
 }
 
 type dispatchWorker struct {
@@ -50,9 +54,9 @@ func findTallies(k *ir.Kernel) map[*ir.Memory]ir.Op {
 
 var identities = map[ir.Op]uint32{ir.And: ir.True, ir.UMin: ir.True, ir.SMin: ^ir.SignBit, ir.SMax: ir.SignBit}
 
-func newDispatch(k *ir.Kernel, threads int) (d *dispatch, err error) {
+func newDispatch(k *ir.Kernel, buffers *host.Buffers, threads int) (d *dispatch, err error) {
 	s := plan(k)
-	d = &dispatch{box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30}
+	d = &dispatch{buffers: buffers, box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30}
 	if threads > 1 {
 		d.tallies = findTallies(k)
 	}
@@ -68,7 +72,7 @@ func newDispatch(k *ir.Kernel, threads int) (d *dispatch, err error) {
 }
 
 // prepare gives a worker its thread, bound to the buffers as they now lie. Worker 0 tallies in the real ones.
-func (d *dispatch) prepare(worker int, buffers *host.Buffers) *jit.Thread {
+func (d *dispatch) prepare(worker int) *jit.Thread {
 	w := &d.workers[worker]
 	if w.thread == nil {
 		w.thread, w.tallies = d.code.NewThread(d.gangs), map[*ir.Memory][]uint32{}
@@ -82,7 +86,7 @@ func (d *dispatch) prepare(worker int, buffers *host.Buffers) *jit.Thread {
 		}
 	}
 	for _, mem := range d.storage {
-		w.thread.Bind(mem, buffers.Words(mem.Buffer))
+		w.thread.Bind(mem, d.buffers.Words(mem.Buffer))
 	}
 	for mem, words := range w.tallies {
 		w.thread.Bind(mem, words)
@@ -90,9 +94,9 @@ func (d *dispatch) prepare(worker int, buffers *host.Buffers) *jit.Thread {
 	return w.thread
 }
 
-func (d *dispatch) joinTallies(buffers *host.Buffers) {
+func (d *dispatch) joinTallies() {
 	for mem, join := range d.tallies {
-		total, identity := buffers.Words(mem.Buffer), identities[join]
+		total, identity := d.buffers.Words(mem.Buffer), identities[join]
 		for _, w := range d.workers {
 			tally := w.tallies[mem]
 			for i, word := range tally {
@@ -105,33 +109,33 @@ func (d *dispatch) joinTallies(buffers *host.Buffers) {
 }
 
 // runUnits runs a stretch of the box, as parts of rows and runs of whole ones.
-func (d *dispatch) runUnits(ctx context.Context, thread *jit.Thread, unit, end int) (work int) {
+func (d *dispatch) runUnits(thread *jit.Thread, unit, end int) (work int) {
 	width, height := d.box[0], d.box[1]
-	for unit < end && ctx.Err() == nil {
+	for unit < end && d.ctx.Err() == nil {
 		x, y, z := unit%width, unit/width%height, unit/width/height
 		columns, rows := min(width-x, end-unit), 1
 		if columns == width {
 			rows = min(height-y, (end-unit)/width)
 		}
 		thread.Set(firstX, uint32(x), uint32(x+columns), uint32(y), uint32(y+rows), uint32(z))
-		work += thread.Run(ctx)
+		work += thread.Run(d.ctx)
 		unit += columns * rows
 	}
 	return work
 }
 
-func (in *instance) runPass(ctx context.Context, pass program.Pass, seed, step uint32) {
+func (d *dispatch) units() int { return d.box[0] * d.box[1] * d.box[2] }
+
+func (d *dispatch) do(worker, task int) int {
+	thread := d.prepare(worker)
+	thread.Set(ir.Step, d.step, d.seed)
+	return d.runUnits(thread, d.units()*task/d.tasks, d.units()*(task+1)/d.tasks)
+}
+
+func (d *dispatch) run(ctx context.Context, p *pool, seed, step uint32) {
 	// A task of fewer instructions costs more to hand over than to do.
 	const leastTaskWork, tasksPerThread = 1 << 15, 16
-	d := in.dispatches[pass]
-	units := d.box[0] * d.box[1] * d.box[2]
-	tasks := max(1, min(units, d.work/leastTaskWork, tasksPerThread*in.pool.threads))
-	d.work = in.pool.run(tasks, func(worker, task int) int {
-		thread := d.prepare(worker, in.Buffers)
-		thread.Set(ir.Step, step, seed)
-		return d.runUnits(ctx, thread, units*task/tasks, units*(task+1)/tasks)
-	})
-	if d.joinTallies(in.Buffers); pass.Stencil != nil {
-		in.Exchange(pass.Stencil)
-	}
+	d.ctx, d.seed, d.step, d.tasks = ctx, seed, step, max(1, min(d.units(), d.work/leastTaskWork, tasksPerThread*p.threads))
+	d.work = p.run(d.tasks, d)
+	d.joinTallies()
 }

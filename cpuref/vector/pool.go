@@ -16,10 +16,15 @@ type pool struct {
 	wake chan struct{}
 }
 
+// doer does one task, and reports how much work that was.
+type doer interface {
+	do(worker, task int) (work int)
+}
+
 // job gives each worker a share of the tasks, the same in every pass so that their data stays in its cache.
 // A worker that finishes its share helps with the others.
 type job struct {
-	do               func(worker, task int) (work int)
+	doer
 	shares           []share
 	unfinished, work atomic.Int64
 	done             chan struct{}
@@ -47,15 +52,15 @@ func spin(ready func() bool) bool {
 }
 
 // run does the tasks, the caller being worker 0, and adds up the work that they report.
-func (p *pool) run(tasks int, do func(worker, task int) int) (work int) {
+func (p *pool) run(tasks int, d doer) (work int) {
 	helpers := min(p.threads, tasks) - 1
 	if helpers == 0 {
 		for task := range tasks {
-			work += do(0, task)
+			work += d.do(0, task)
 		}
 		return work
 	}
-	j := &job{do: do, shares: make([]share, helpers+1), done: make(chan struct{})}
+	j := &job{doer: d, shares: make([]share, helpers+1), done: make(chan struct{})}
 	for i := range j.shares {
 		j.shares[i].next.Store(int64(tasks * i / len(j.shares)))
 		j.shares[i].end = int64(tasks * (i + 1) / len(j.shares))

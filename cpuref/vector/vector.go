@@ -51,7 +51,7 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	in := &instance{Buffers: host.New(p), program: p, pool: newPool(d.threads()), dispatches: map[program.Pass]*dispatch{}}
 	err := in.compile(program.Step)
 	if s := p.FusableStencil(); s != nil && err == nil {
-		in.tiling, err = newTiling(s, d.threads())
+		in.tiling, err = newTiling(s, in.Buffers, d.threads())
 	}
 	if err != nil {
 		in.Close()
@@ -63,7 +63,7 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 func (in *instance) compile(stage program.Stage) error {
 	for _, pass := range in.program.Stages[stage] {
 		if in.dispatches[pass] == nil {
-			d, err := newDispatch(pass.Kernel, in.pool.threads)
+			d, err := newDispatch(pass.Kernel, in.Buffers, in.pool.threads)
 			if err != nil {
 				return err
 			}
@@ -75,7 +75,7 @@ func (in *instance) compile(stage program.Stage) error {
 
 func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 	if in.tiling != nil && batch.Stage == program.Step {
-		in.runFused(ctx, batch)
+		in.tiling.run(ctx, in.pool, batch)
 		return ctx.Err()
 	}
 	if err := in.compile(batch.Stage); err != nil {
@@ -83,7 +83,9 @@ func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 	}
 	for step := batch.First; step < batch.First+batch.Count && ctx.Err() == nil; step++ {
 		for _, pass := range in.program.Stages[batch.Stage] {
-			in.runPass(ctx, pass, batch.Seed, uint32(step))
+			if in.dispatches[pass].run(ctx, in.pool, batch.Seed, uint32(step)); pass.Stencil != nil {
+				in.Exchange(pass.Stencil)
+			}
 		}
 	}
 	return ctx.Err()

@@ -53,7 +53,5 @@ fn sow(@builtin(global_invocation_id) id: vec3u) {
 fn draw(@builtin(global_invocation_id) id: vec3u) {
     let at = vec2u((vec2f(id.xy) + 0.5) * (f32(max(width, height)) / f32(CANVAS_SIDE)));
     if at.x >= width || at.y >= height { return; }
-    let level = saturate(2.8 * v[at.y * width + at.x]);
-    let cool = mix(vec3(0.03, 0.04, 0.1), vec3(0.1, 0.5, 0.65), saturate(2 * level));
-    canvas_pixel(id.xy, mix(cool, vec3(1.0, 0.92, 0.6), saturate(2 * level - 1)));
+    canvas_pixel(id.xy, canvas_ramp(2.8 * v[at.y * width + at.x]));
 }

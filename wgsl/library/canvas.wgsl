@@ -37,5 +37,11 @@ fn canvas_line(start: vec2f, end: vec2f, colour: vec3f) {
 // A colour wheel, once round from 0 to 1.
 fn canvas_hue(hue: f32) -> vec3f { return 0.5 + 0.5 * cos(6.2831853 * (hue + vec3(0.0, 0.33, 0.67))); }
 
+// Dark blue at 0, through teal, to pale yellow at 1.
+fn canvas_ramp(level: f32) -> vec3f {
+    let cool = mix(vec3(0.03, 0.04, 0.1), vec3(0.1, 0.5, 0.65), saturate(2 * level));
+    return mix(cool, vec3(1.0, 0.92, 0.6), saturate(2 * level - 1));
+}
+
 @compute @workgroup_size(64)
 fn canvas_clear(@builtin(global_invocation_id) id: vec3u) { atomicStore(&canvas[id.x], 0); }

@@ -23,3 +23,9 @@ fn random_fraction(bits: u32) -> f32 { return f32(bits >> 8) * 0x1p-24; }
 
 // Uniform in [0, 1).
 fn random_f32(stream: u32, identity: u32) -> f32 { return random_fraction(random_u32(stream, identity)); }
+
+// Normal with mean 0 and variance 1, by the Box–Muller transform. The tails end at 6.7.
+fn random_normal(stream: u32, identity: u32) -> f32 {
+    let radius = sqrt(-2 * log((f32(random_u32(stream, identity)) + 0.5) * 0x1p-32));
+    return radius * cos(6.283185307179586 * random_f32(stream ^ 0x80000000, identity));
+}

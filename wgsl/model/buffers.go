@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -37,6 +38,8 @@ func (a *assembler) appendBuffer(name string, role program.Role, words, stride i
 	p.Buffers = append(p.Buffers, program.Buffer{Memory: memory, Role: role})
 	return &p.Buffers[memory.Buffer]
 }
+
+func generated(buffer *ir.Memory) bool { return strings.HasPrefix(buffer.Name, "(") }
 
 // scratch returns a buffer of words for the framework's own passes. Those that ask for one name share it.
 func (a *assembler) scratch(name string, words int) *ir.Memory {
@@ -105,35 +108,6 @@ func (a *assembler) declareBuffer(binding wgsl.Binding, spec bufferSpec) error {
 		return suggest.Unknown("role", string(spec.Role), []string{"state", "scratch", "view"})
 	}
 	b := a.appendBuffer(binding.Name, spec.Role, int(words), element.Stride())
-	b.Shape, b.Scalars, b.AllowNonFinite = shape, scalarsOf(element, 0, ""), spec.AllowNonFinite
+	b.Shape, b.Scalars, b.AllowNonFinite, b.Input = shape, scalarsOf(element, 0, ""), spec.AllowNonFinite, spec.Input
 	return nil
-}
-
-// addScreen generates the passes that look for NaN and infinity on the device, so that the state need not be read.
-func (a *assembler) addScreen() {
-	const workgroup, exponentBits = 256, 0x7f800000
-	state := a.program.State()
-	faults := a.scratch("(faults)", len(a.program.Buffers)+1)
-	a.stage, a.program.Faults = program.Screen, faults.Buffer
-	for _, buffer := range state {
-		floats := &ir.Memory{Name: "floats", Space: ir.Table, Words: buffer.Stride, Stride: 1}
-		for _, kind := range buffer.Kinds() {
-			floats.Data = append(floats.Data, map[byte]uint32{'f': 1}[kind])
-		}
-		if buffer.AllowNonFinite || !slices.Contains(floats.Data, 1) {
-			continue
-		}
-		b := &ir.Builder{}
-		i := b.Input(ir.GlobalX)
-		b.If(b.With(ir.ULt, i, buffer.Words), func() {
-			b.If(b.With(ir.Eq, b.With(ir.And, b.Load(buffer.Memory, i, 0, ir.Yes), exponentBits), exponentBits), func() {
-				b.If(b.With(ir.Eq, b.Load(floats, b.With(ir.URem, i, buffer.Stride), 0, ir.Yes), 1), func() {
-					complement := b.Op(ir.Xor, i, ir.Word(ir.True))
-					b.Emit(&ir.Inst{Op: ir.Atomic, Kind: ir.AtomicUMax, Mem: faults, Args: [4]*ir.Inst{ir.Word(buffer.Buffer), ir.Yes, complement}})
-				}, nil)
-			}, nil)
-		}, nil)
-		groups := [3]int{(buffer.Words + workgroup - 1) / workgroup, 1, 1}
-		a.add(program.Pass{Kernel: &ir.Kernel{Func: b.Finish(), Name: "screen " + buffer.Name, Size: [3]int{workgroup, 1, 1}, Groups: groups}})
-	}
 }

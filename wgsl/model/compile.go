@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/twinsim/twinsim/internal/ir"
@@ -19,8 +20,8 @@ type assembler struct {
 	stage   program.Stage
 }
 
-// Compile makes the program for one run. It allocates none of the buffers.
-func (m *Model) Compile(settings Settings) (*program.Program, error) {
+// layOut starts a program with its parameters and buffers.
+func (m *Model) layOut(settings Settings) (*assembler, error) {
 	shader, err := m.specialise(settings)
 	if err != nil {
 		return nil, err
@@ -29,38 +30,98 @@ func (m *Model) Compile(settings Settings) (*program.Program, error) {
 	for _, o := range shader.Overrides() {
 		a.program.Params[o.Name] = o.Value
 	}
-	if err := a.assemble(&m.file, settings); err != nil {
-		if _, placed := errors.AsType[*source.Error](err); !placed {
-			err = fmt.Errorf("%s: %w", m.Name, err)
-		}
+	if a.program.Given, err = inputsGiven(&m.file, settings); err == nil {
+		err = a.declareBuffers(m.file.Buffers)
+	}
+	if err != nil {
+		return nil, placed(err, m.shown)
+	}
+	return a, nil
+}
+
+// Compile makes the program for one run. It allocates none of the buffers.
+func (m *Model) Compile(settings Settings) (*program.Program, error) {
+	a, err := m.layOut(settings)
+	if err != nil {
 		return nil, err
+	}
+	if err := a.assemble(&m.file); err != nil {
+		return nil, placed(err, m.shown)
 	}
 	return a.program, nil
 }
 
-func (a *assembler) assemble(f *file, settings Settings) (err error) {
-	if a.program.Given, err = inputsGiven(f, settings); err != nil {
+// placed says where an error lies, unless it has a place in the WGSL.
+func placed(err error, where string) error {
+	if _, inSource := errors.AsType[*source.Error](err); inSource {
 		return err
 	}
-	if err := a.declareBuffers(f.Buffers); err != nil {
-		return err
+	return fmt.Errorf("%s: %w", where, err)
+}
+
+func (a *assembler) assemble(f *file) error {
+	if a.stage = program.View; a.program.Canvas >= 0 {
+		if err := a.addEntry(passSpec{Entry: "canvas_clear", reductionSpec: reductionSpec{Over: []expression{"CANVAS_SIDE * CANVAS_SIDE"}}}); err != nil {
+			return err
+		}
 	}
-	view := f.View
-	if a.program.Canvas >= 0 {
-		view = append([]passSpec{{Entry: "canvas_clear", Over: []expression{"CANVAS_SIDE * CANVAS_SIDE"}}}, view...)
-	}
-	for stage, passes := range [][]passSpec{program.Setup: f.Setup, program.Step: f.Step, program.View: view} {
+	for stage, passes := range [][]passSpec{program.Setup: f.Setup, program.Step: f.Step, program.View: f.View} {
 		a.stage = program.Stage(stage)
-		for _, pass := range passes {
+		for i, pass := range passes {
 			if pass.Scene && a.program.Given {
 				continue
 			}
 			if err := a.addPass(pass); err != nil {
-				return err
+				return placed(err, fmt.Sprintf("[[%s]] number %d", []string{"setup", "step", "view"}[stage], i+1))
 			}
 		}
 	}
+	if err := a.checkScratch(); err != nil {
+		return err
+	}
+	if err := a.addObservables(f.Observables); err != nil {
+		return err
+	}
 	a.addScreen()
+	a.addDigest()
+	a.program.Hosts = f.Host
+	return a.checkHosts()
+}
+
+// checkScratch refuses a step that reads scratch which it has not written, since a resumed or moved run would lack that.
+func (a *assembler) checkScratch() error {
+	written := map[*ir.Memory]bool{}
+	for _, pass := range a.program.Stages[program.Step] {
+		for _, use := range pass.Kernel.Uses() {
+			written[use.Memory] = written[use.Memory] || use.Written
+			if use.Space == ir.Storage && a.program.Buffers[use.Buffer].Role != program.State && !written[use.Memory] && !generated(use.Memory) {
+				return fmt.Errorf("%s reads %s before any pass of the step writes it, but only state outlasts a step: remove that buffer's role", pass.Kernel.Name, use.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *assembler) checkHosts() error {
+	readable := slices.Clone(a.program.Observables)
+	for _, b := range a.program.State() {
+		readable = append(readable, b.Name)
+	}
+	for _, h := range a.program.Hosts {
+		if h.Every < 1 || h.Delay < 0 {
+			return fmt.Errorf("host %s needs `every` of 1 or more, and a `delay` of 0 or more", h.System)
+		}
+		for _, name := range h.Reads {
+			if !slices.Contains(readable, name) {
+				return fmt.Errorf("host %s: %w", h.System, suggest.Unknown("observable or state buffer", name, readable))
+			}
+		}
+		for _, name := range h.Writes {
+			if buffers := readable[len(a.program.Observables):]; !slices.Contains(buffers, name) {
+				return fmt.Errorf("host %s: %w", h.System, suggest.Unknown("state buffer", name, buffers))
+			}
+		}
+	}
 	return nil
 }
 
@@ -118,20 +179,46 @@ func (a *assembler) add(pass program.Pass) {
 	a.program.Stages[a.stage] = append(a.program.Stages[a.stage], pass)
 }
 
-func (a *assembler) addPass(spec passSpec) error {
-	kinds := 0
-	for _, name := range []string{spec.Entry, spec.Stencil, spec.Scan, spec.Sort, spec.Bin} {
-		kinds += min(len(name), 1)
+func countNamed(names ...string) (count int) {
+	for _, name := range names {
+		count += min(len(name), 1)
 	}
+	return count
+}
+
+func (a *assembler) addPass(spec passSpec) (err error) {
+	before := len(a.program.Stages[a.stage])
 	switch {
-	case kinds != 1:
-		return errors.New("each pass needs exactly one of entry, stencil, scan, sort and bin")
+	case countNamed(spec.Entry, spec.Stencil, spec.Scan, spec.Sort, spec.Bin, strings.Join(spec.Compact, ""), spec.Sum, spec.Mean, spec.Min, spec.Max) != 1:
+		return errors.New("a pass needs exactly one of entry, stencil, sum, mean, min, max, scan, sort, bin and compact")
+	case spec.Stencil == "" && (spec.Edges != nil || spec.Outside != nil):
+		return errors.New("only a stencil has `edges` and `outside`")
 	case spec.Entry != "":
-		return a.addEntry(spec)
+		err = a.addEntry(spec)
 	case spec.Stencil != "":
-		return a.addStencil(spec.Stencil)
+		err = a.addStencil(spec)
+	case spec.subject() != "":
+		err = a.addReduction(spec)
+	default:
+		err = a.addLibraryPass(spec)
 	}
-	return a.addLibraryPass(spec)
+	if err != nil || a.stage != program.View {
+		return err
+	}
+	return a.leavesStateAlone(a.program.Stages[a.stage][before:])
+}
+
+// leavesStateAlone makes sure that watching a run cannot change it.
+func (a *assembler) leavesStateAlone(passes []program.Pass) error {
+	for _, pass := range passes {
+		for _, use := range pass.Kernel.Uses() {
+			changes := use.Written || pass.Stencil != nil && slices.Contains(pass.Stencil.Fields, use.Memory)
+			if changes && use.Space == ir.Storage && a.program.Buffers[use.Buffer].Role == program.State {
+				return fmt.Errorf("a view pass may not change %s, which is state", use.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // dispatch compiles an entry point for at least the given invocations, the last axis being x.
@@ -161,16 +248,12 @@ func (a *assembler) addEntry(spec passSpec) error {
 	}
 	uses := kernel.UseCounts()
 	if in := kernel.Find(func(in *ir.Inst) bool {
-		return in.Op == ir.Atomic && in.Kind != ir.AtomicLoad && uses[in.ID] > 0
+		return in.Op == ir.Atomic && in.Kind != ir.AtomicLoad && uses[in.ID] > 0 && !wgsl.InLibrary(in.Pos)
 	}); in != nil && !spec.Unordered {
 		return &source.Error{Pos: in.Pos, Message: "the result of this atomic depends on the order of invocations; " +
-			"find each element's place with a scan pass, or set `unordered = true` on the pass"}
+			"find each element's place with a compact or scan pass, or set `unordered = true` on the pass"}
 	}
-	if in := kernel.Find(func(in *ir.Inst) bool {
-		return in.Op != ir.Load && in.Mem != nil && in.Mem.Space == ir.Storage && a.program.Buffers[in.Mem.Buffer].Role == program.State
-	}); in != nil && a.stage == program.View {
-		return &source.Error{Pos: in.Pos, Message: "a view pass may not change " + in.Mem.Name + ", which is state"}
-	}
+	a.program.Unordered = a.program.Unordered || spec.Unordered && a.stage != program.View
 	a.add(program.Pass{Kernel: kernel})
 	return nil
 }

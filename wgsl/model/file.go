@@ -2,15 +2,18 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/twinsim/twinsim/internal/source"
+	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/wgsl"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
@@ -25,12 +28,13 @@ func (e *expression) UnmarshalText(text []byte) error {
 
 // Param describes an override that users may set.
 type Param struct {
-	About    string
-	Unit     string
-	Default  *float64
-	Min, Max *float64
+	About   string   `json:"about,omitempty"`
+	Unit    string   `json:"unit,omitempty"`
+	Default *float64 `json:"default,omitempty"`
+	Min     *float64 `json:"min,omitempty"`
+	Max     *float64 `json:"max,omitempty"`
 	// Small is about the value that a size has in the start-up parity check.
-	Small int
+	Small int `json:"-"`
 }
 
 type bufferSpec struct {
@@ -41,22 +45,28 @@ type bufferSpec struct {
 	Input bool
 }
 
-// passSpec has exactly one of Entry, Stencil, Scan, Sort and Bin.
+// passSpec has exactly one of Entry, Stencil, Scan, Sort, Bin, Compact and the reductions.
 type passSpec struct {
 	Entry     string
-	Over      []expression
 	Unordered bool
 	// Scene passes make up the inputs, and are left out when those are loaded.
 	Scene bool
 
 	Stencil string
-	Scan    string
-	Sort    string
-	Values  string
-	Bits    expression
-	Bin     string
-	Order   string
-	Starts  string
+	Edges   any
+	Outside map[string]expression
+
+	reductionSpec
+	Into string
+
+	Scan         string
+	Sort, Values string
+	Bits         expression
+
+	Bin, Order, Starts string
+
+	Compact       []string
+	Copies, Count string
 }
 
 type requirement struct {
@@ -67,57 +77,74 @@ type requirement struct {
 type file struct {
 	Description       string
 	Sources           []string
+	Rate              float64
 	Params            map[string]Param
 	Require           []requirement
 	Buffers           map[string]bufferSpec
 	Setup, Step, View []passSpec
+	Observables       map[string]reductionSpec
+	Host              []program.Host
 }
 
 // Model is a parsed model file with its WGSL.
 type Model struct {
 	Name, Description string
 	Params            map[string]Param
+	// Rate is the steps a second of a live run.
+	Rate float64
 	// Twin names the hand-written Go twin of a built-in model.
-	Twin string
+	Twin   string
+	Bundle Bundle
 
+	// shown is the model file's name in messages.
+	shown  string
 	file   file
 	module *wgsl.Module
 }
 
-func readSource(files fs.FS, name string) (*source.File, error) {
-	f, err := files.Open(name)
+func load(open opener, name string) (*Model, error) {
+	text, err := open.read(name)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return source.Read(name, f)
-}
-
-// Load reads a model file and the sources that it names, which lie beside it.
-func Load(files fs.FS, name string) (*Model, error) {
-	text, err := readSource(files, name)
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{Name: strings.TrimSuffix(path.Base(name), path.Ext(name))}
+	m := &Model{Name: strings.TrimSuffix(name, path.Ext(name)), shown: text.Name, Bundle: Bundle{name, map[string]string{name: text.Text}}}
+	m.file = file{Sources: []string{m.Name + ".wgsl"}, Rate: 60}
 	if err := toml.NewDecoder(strings.NewReader(text.Text)).DisallowUnknownFields().Decode(&m.file); err != nil {
-		return nil, placeTOMLError(name, err)
+		return nil, placeTOMLError(text.Name, err)
 	}
-	m.Description, m.Params = m.file.Description, m.file.Params
+	if m.Description, m.Params, m.Rate = m.file.Description, m.file.Params, m.file.Rate; !(m.Rate > 0 && m.Rate <= 1e9) {
+		return nil, fmt.Errorf("%s: rate must be above 0 and at most 1e9", text.Name)
+	}
 	sources := make([]*source.File, len(m.file.Sources))
 	for i, sourceName := range m.file.Sources {
-		if sources[i], err = readSource(files, path.Join(path.Dir(name), sourceName)); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+		if sources[i], err = open.read(sourceName); err != nil {
+			return nil, fmt.Errorf("%s: %w", text.Name, err)
+		}
+		m.Bundle.Texts[sourceName] = sources[i].Text
+	}
+	if m.module, err = wgsl.Parse(sources...); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// knownKeys lists the keys that a model file may have anywhere.
+func knownKeys() (keys []string) {
+	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, requirement{}, program.Host{}} {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(table)) {
+			keys = append(keys, cmp.Or(field.Tag.Get("toml"), strings.ToLower(field.Name)))
 		}
 	}
-	m.module, err = wgsl.Parse(sources...)
-	return m, err
+	return keys
 }
 
 func placeTOMLError(name string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, column := unknown.Errors[0].Position()
-		return fmt.Errorf("%s:%d:%d: unknown key %s", name, line, column, strings.Join(unknown.Errors[0].Key(), "."))
+		key := unknown.Errors[0].Key()
+		last := key[len(key)-1]
+		others := slices.DeleteFunc(knownKeys(), func(known string) bool { return known == last })
+		return fmt.Errorf("%s:%d:%d: unknown key %s%s", name, line, column, strings.Join(key, "."), suggest.Nearest(last, others))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := malformed.Position()

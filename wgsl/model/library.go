@@ -3,8 +3,11 @@ package model
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"fmt"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/twinsim/twinsim/internal/ir"
 	"github.com/twinsim/twinsim/wgsl"
@@ -29,7 +32,7 @@ func must[T any](value T, err error) T {
 }
 
 func (a *assembler) library(name string, overrides map[string]float64) *libraryShader {
-	module := must(wgsl.Parse(must(readSource(passFiles, "passes/"+name+".wgsl"))))
+	module := must(wgsl.Parse(must(within(passFiles, "passes").read(name + ".wgsl"))))
 	return &libraryShader{Shader: must(module.Check(overrides)), assembler: a}
 }
 
@@ -61,6 +64,8 @@ func (a *assembler) wordBuffers(kind string, names ...string) ([]*ir.Memory, err
 
 func (a *assembler) addLibraryPass(spec passSpec) error {
 	switch {
+	case spec.Compact != nil:
+		return a.addCompact(spec)
 	case spec.Scan != "":
 		m, err := a.wordBuffers("scan", spec.Scan)
 		if err == nil {
@@ -125,4 +130,43 @@ func (a *assembler) addBin(cells, order, starts *ir.Memory) {
 	l.run("count_points", cells.Words)
 	a.addScan(starts)
 	a.addSort(cells, order, bits.Len(uint(starts.Words-1)))
+}
+
+func (a *assembler) addCompact(spec passSpec) error {
+	m, err := a.wordBuffers("compact", spec.Copies)
+	if err != nil {
+		return err
+	}
+	census, err := a.buffer(spec.Count)
+	if err != nil || string(census.Kinds()) != "uuu" || census.Words != 3 || census.Role != program.State {
+		return errors.New("compact pass: `count` must name a state buffer of type Census, from `import census;`")
+	}
+	slots := m[0].Words
+	buffers := map[string]*ir.Memory{"copies": m[0], "census": census.Memory}
+	table := func(name string, words int) { buffers[name] = a.scratch(fmt.Sprintf("(%d %s)", words, name), words) }
+	table("survivors", slots+1)
+	table("births", slots+1)
+	table("origins", slots)
+	l := a.library("compact", map[string]float64{"most_births": float64(math.MaxUint32 / slots)})
+	l.buffers = buffers
+	l.run("count_fates", slots+1)
+	a.addScan(buffers["survivors"])
+	a.addScan(buffers["births"])
+	l.run("find_origins", slots)
+	for i, name := range spec.Compact {
+		agents, err := a.buffer(name)
+		if err != nil {
+			return fmt.Errorf("compact pass: %w", err)
+		}
+		if len(agents.Shape) == 0 || agents.Shape[0] != slots || slices.Contains(spec.Compact[:i], name) {
+			return fmt.Errorf("compact pass: %s must be as long as %s, and be named only once", name, spec.Copies)
+		}
+		buffers["agents"] = agents.Memory
+		table("moved", agents.Words)
+		l = a.library("compact", map[string]float64{"stride": float64(agents.Words / slots)})
+		l.buffers = buffers
+		l.run("gather", agents.Words)
+		l.run("copy_back", agents.Words)
+	}
+	return nil
 }

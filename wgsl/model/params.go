@@ -123,15 +123,46 @@ func (m *Model) checkRequirements(shader *wgsl.Shader) error {
 	return nil
 }
 
-// Shrink returns settings for a small run that exercises the same code as a run with the given parameters.
-// A size keeps its remainder by 4, on which the choice of wide loads depends.
-func (m *Model) Shrink(params map[string]float64) Settings {
-	small := Settings{Params: map[string]float64{}}
-	for name, param := range m.Params {
-		small.Params[name] = params[name]
-		if size := int(params[name]); param.Small > 0 {
-			small.Params[name] = float64(min(size, param.Small/4*4+size%4))
+// Defaults gives every parameter's value when none is set.
+func (m *Model) Defaults() (map[string]float64, error) {
+	a, err := m.layOut(Settings{})
+	if err != nil {
+		return nil, err
+	}
+	return a.program.Params, nil
+}
+
+// Shrink returns settings for a small run that exercises the same code. A parameter without `small` is
+// lowered if that makes the buffers smaller. A size keeps its remainder by 4, on which the choice of wide loads depends.
+func (m *Model) Shrink(settings Settings) Settings {
+	const smallEnough = 128 << 10
+	values, _ := m.values(settings)
+	best, err := m.layOut(Settings{Params: values})
+	try := func(name string, small int, onlyIfSmaller bool) {
+		size := best.program.Params[name]
+		if size <= float64(small) {
+			return
+		}
+		lowered := maps.Clone(values)
+		lowered[name] = float64(small/4*4 + int(size)%4)
+		if a, err := m.layOut(Settings{Params: lowered}); err == nil && (!onlyIfSmaller || a.program.WorkingBytes() < best.program.WorkingBytes()) {
+			values, best = lowered, a
 		}
 	}
-	return small
+	if err != nil {
+		return settings
+	}
+	for _, name := range sortedKeys(m.Params) {
+		if small := m.Params[name].Small; small > 0 {
+			try(name, small, false)
+		}
+	}
+	for _, small := range []int{200, 40, 16} {
+		for _, name := range sortedKeys(m.Params) {
+			if m.Params[name].Small == 0 && best.program.WorkingBytes() > smallEnough {
+				try(name, small, true)
+			}
+		}
+	}
+	return Settings{Params: values}
 }

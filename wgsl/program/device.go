@@ -30,13 +30,18 @@ type Instance interface {
 // Contents holds whole buffers by index.
 type Contents map[int][]uint32
 
-// ReadAll copies a buffer out of an instance.
-func ReadAll(ctx context.Context, from Instance, b Buffer) ([]uint32, error) {
-	all := make([]uint32, b.Words)
-	return all, from.Read(ctx, b.Buffer, func(offset int, words []uint32) error {
+// ReadInto copies a buffer out of an instance, into memory of its size.
+func ReadInto(ctx context.Context, from Instance, buffer int, all []uint32) error {
+	return from.Read(ctx, buffer, func(offset int, words []uint32) error {
 		copy(all[offset:], words)
 		return nil
 	})
+}
+
+// ReadAll copies a buffer out of an instance.
+func ReadAll(ctx context.Context, from Instance, b Buffer) ([]uint32, error) {
+	all := make([]uint32, b.Words)
+	return all, ReadInto(ctx, from, b.Buffer, all)
 }
 
 // ReadState copies the state out of an instance.

@@ -104,3 +104,6 @@ func Hash(ctx context.Context, from Instance, p *Program) (string, error) {
 	}
 	return hex.EncodeToString(sum.Sum(nil)), nil
 }
+
+// ArithmeticVersion changes whenever any model's results do.
+const ArithmeticVersion = 1

@@ -12,10 +12,12 @@ type Stage int
 
 // The stages share the program's buffers.
 const (
-	Setup  Stage = iota // makes the state of step 0, from buffers of zeros
-	Step                // advances the state by one step
-	View                // draws the state into the view buffer
-	Screen              // looks for NaN and infinity in the state
+	Setup   Stage = iota // makes the state of step 0, from buffers of zeros
+	Step                 // advances the state by one step
+	View                 // draws the state into the view buffer
+	Screen               // looks for NaN and infinity in the state
+	Observe              // works out the observables
+	Digest               // sums the state up in two words
 	stageCount
 )
 
@@ -46,6 +48,8 @@ type Buffer struct {
 	Scalars []Scalar
 	// AllowNonFinite exempts the buffer from the Screen stage.
 	AllowNonFinite bool
+	// An Input is made up by the scene passes, unless the program is Given.
+	Input bool
 }
 
 // Pass is one dispatch of Kernel. With a Stencil, Kernel is its plain one-step schedule, and the device
@@ -70,6 +74,21 @@ type Program struct {
 	Faults int
 	// Canvas is the buffer that View draws into, or -1.
 	Canvas int
+	// Observe leaves the Observables in the buffer Observed, as floats. Digest is the buffer of that stage.
+	Observables      []string
+	Observed, Digest int
+	Hosts            []Host
+	// Unordered is set when some pass may give other results in another run.
+	Unordered bool
+}
+
+// Host asks for a system written in Go. At each multiple of Every steps its Reads are taken, and Delay
+// steps later it is shown them and fills its Writes.
+type Host struct {
+	System        string
+	Every, Delay  int
+	Reads, Writes []string
+	Settings      map[string]float64
 }
 
 // Find returns the index of a buffer, or -1.
@@ -95,11 +114,19 @@ func Bytes(buffers []Buffer) (total int64) {
 	return total
 }
 
+// WorkingBytes is the memory that a step uses, which leaves out the canvas.
+func (p *Program) WorkingBytes() int64 {
+	if p.Canvas < 0 {
+		return Bytes(p.Buffers)
+	}
+	return Bytes(p.Buffers) - Bytes(p.Buffers[p.Canvas:][:1])
+}
+
 // FusableStencil returns the stencil that is the whole of a step, or nil. Several steps of it can be fused:
 // having no loop, it may be given values that mean nothing, for cells whose results are dropped.
 func (p *Program) FusableStencil() *Stencil {
 	if passes := p.Stages[Step]; len(passes) == 1 {
-		if s := passes[0].Stencil; s != nil && s.Radius > 0 && !s.Cell.Has(ir.Loop) {
+		if s := passes[0].Stencil; s != nil && s.Radius > 0 && !s.Loops {
 			return s
 		}
 	}

@@ -2,51 +2,82 @@ package program
 
 import "github.com/twinsim/twinsim/internal/ir"
 
-// Stencil updates every cell of a periodic 2-D grid from the cells around it.
+// Stencil updates every cell of a 2-D or 3-D grid from the cells around it. To a schedule the grid is
+// always periodic: any other edge is part of the cell's arithmetic.
 type Stencil struct {
 	// Cell is optimised, writes no memory, and gives a result for each field. Use it through Apply.
 	Cell *ir.Func
+	// Loops is set if Cell has a loop.
+	Loops bool
 	// Fields hold one word a cell, row by row. Spares receive the next step.
 	Fields, Spares []*ir.Memory
-	Radius         int
-	Width, Height  int
+	Axes, Radius   int
+	// Size is the grid's extent in x, y and z.
+	Size [3]int
 }
 
-// Tap is one field of one neighbour.
-type Tap struct{ Field, DX, DY int }
+// Tap is one field of the neighbour at an offset in x, y and z.
+type Tap struct {
+	Field int
+	At    [3]int
+}
 
-// Cell's parameters are the neighbourhood by row, column and field, then x and y.
-func (s *Stencil) tap(param int) (Tap, bool) {
-	side, fields := 2*s.Radius+1, len(s.Fields)
-	cell := param / fields
-	return Tap{param % fields, cell%side - s.Radius, cell/side - s.Radius}, cell < side*side
+// Place is a cell's x, y and z.
+type Place [3]*ir.Inst
+
+// Reach is the radius along an axis.
+func (s *Stencil) Reach(axis int) int {
+	if axis < s.Axes {
+		return s.Radius
+	}
+	return 0
+}
+
+// Parameter gives the number of a tap among Cell's parameters, which are the neighbourhood by z, y, x and field.
+func (s *Stencil) Parameter(t Tap) (number int) {
+	for axis := 2; axis >= 0; axis-- {
+		number = number*(2*s.Reach(axis)+1) + t.At[axis] + s.Reach(axis)
+	}
+	return number*len(s.Fields) + t.Field
+}
+
+// PlaceParameter gives the number of a coordinate. These follow the taps.
+func (s *Stencil) PlaceParameter(axis int) int {
+	return s.Parameter(Tap{len(s.Fields), [3]int{s.Reach(0), s.Reach(1), s.Reach(2)}}) + axis
+}
+
+// Tap is the inverse of Parameter.
+func (s *Stencil) Tap(number int) (t Tap, isTap bool) {
+	t.Field, number = number%len(s.Fields), number/len(s.Fields)
+	for axis := range t.At {
+		side := 2*s.Reach(axis) + 1
+		t.At[axis], number = number%side-s.Reach(axis), number/side
+	}
+	return t, number == 0
 }
 
 // Taps lists what a cell really reads.
 func (s *Stencil) Taps() (taps []Tap) {
 	ir.Walk(s.Cell.Body, func(in *ir.Inst) {
-		if tap, ok := s.tap(int(in.Imm)); in.Op == ir.Param && ok {
+		if tap, ok := s.Tap(int(in.Imm)); in.Op == ir.Param && ok {
 			taps = append(taps, tap)
 		}
 	})
 	return taps
 }
 
-// Apply emits the update of the cell at x, y, for the step that is `later` steps after the dispatch's first.
-func (s *Stencil) Apply(b *ir.Builder, x, y *ir.Inst, later int, read func(Tap) *ir.Inst) []*ir.Inst {
-	side := 2*s.Radius + 1
+// Apply emits the update of a cell, for the step that is `later` steps after the dispatch's first.
+func (s *Stencil) Apply(b *ir.Builder, at Place, later int, read func(Tap) *ir.Inst) []*ir.Inst {
 	return b.Inline(s.Cell, func(in *ir.Inst) *ir.Inst {
-		switch tap, isTap := s.tap(int(in.Imm)); {
+		switch tap, isTap := s.Tap(int(in.Imm)); {
 		case in.Op == ir.Input && ir.InputKind(in.Imm) == ir.Step:
 			return b.With(ir.Add, b.Input(ir.Step), later)
 		case in.Op != ir.Param:
 			return nil
 		case isTap:
 			return read(tap)
-		case int(in.Imm) == side*side*len(s.Fields):
-			return x
 		}
-		return y
+		return at[int(in.Imm)-s.PlaceParameter(0)]
 	})
 }
 
@@ -55,28 +86,30 @@ func Wrap(b *ir.Builder, at *ir.Inst, offset, period int) *ir.Inst {
 	return b.With(ir.URem, b.With(ir.Add, at, (offset%period+period)%period), period)
 }
 
-// Plain is the schedule of one invocation a cell and one step a dispatch.
-func (s *Stencil) Plain(name string, floats []bool) *ir.Kernel {
-	size := [3]int{64, 4, 1}
-	b := &ir.Builder{}
-	x, y := b.Input(ir.GlobalX), b.Input(ir.GlobalY)
-	index := func(dx, dy int) *ir.Inst {
-		return b.Op(ir.Add, b.With(ir.Mul, Wrap(b, y, dy, s.Height), s.Width), Wrap(b, x, dx, s.Width))
+// Index gives the place in a field of the neighbour at an offset.
+func (s *Stencil) Index(b *ir.Builder, at Place, offset [3]int) *ir.Inst {
+	index := ir.Word(0)
+	for axis := s.Axes - 1; axis >= 0; axis-- {
+		index = b.Op(ir.Add, b.With(ir.Mul, index, s.Size[axis]), Wrap(b, at[axis], offset[axis], s.Size[axis]))
 	}
-	b.If(b.Op(ir.And, b.With(ir.ULt, x, s.Width), b.With(ir.ULt, y, s.Height)), func() {
-		results := s.Apply(b, x, y, 0, func(t Tap) *ir.Inst { return b.Load(s.Fields[t.Field], index(t.DX, t.DY), 0, ir.Yes) })
-		for field, result := range results {
-			b.Store(s.Spares[field], index(0, 0), 0, ir.Yes, result).Float = floats[field]
-		}
-	}, nil)
-	groups := [3]int{(s.Width + size[0] - 1) / size[0], (s.Height + size[1] - 1) / size[1], 1}
-	return &ir.Kernel{Func: b.Finish(), Name: name, Size: size, Groups: groups}
+	return index
 }
 
-// Exchange swaps a stencil's fields with their spares, in a list that is ordered as the program's buffers are.
-func Exchange[T any](s *Stencil, buffers []T) {
-	for i, field := range s.Fields {
-		spare := s.Spares[i]
-		buffers[field.Buffer], buffers[spare.Buffer] = buffers[spare.Buffer], buffers[field.Buffer]
+// Plain is the schedule of one invocation a cell and one step a dispatch.
+func (s *Stencil) Plain(name string, floats []bool) *ir.Kernel {
+	k := &ir.Kernel{Name: name, Size: [3]int{64, 4, 1}}
+	b, inside := &ir.Builder{}, ir.Yes
+	var at Place
+	for axis, n := range s.Size {
+		at[axis], k.Groups[axis] = b.Input(ir.GlobalX+ir.InputKind(axis)), (n+k.Size[axis]-1)/k.Size[axis]
+		inside = b.Op(ir.And, inside, b.With(ir.ULt, at[axis], n))
 	}
+	b.If(inside, func() {
+		results := s.Apply(b, at, 0, func(t Tap) *ir.Inst { return b.Load(s.Fields[t.Field], s.Index(b, at, t.At), 0, ir.Yes) })
+		for field, result := range results {
+			b.Store(s.Spares[field], s.Index(b, at, [3]int{}), 0, ir.Yes, result).Float = floats[field]
+		}
+	}, nil)
+	k.Func = b.Finish()
+	return k
 }

@@ -36,7 +36,12 @@ func New(p *program.Program) *Buffers {
 func (b *Buffers) Words(buffer int) []uint32 { return b.words[buffer] }
 
 // Exchange swaps a stencil's fields with their spares.
-func (b *Buffers) Exchange(s *program.Stencil) { program.Exchange(s, b.words) }
+func (b *Buffers) Exchange(s *program.Stencil) {
+	for i, field := range s.Fields {
+		spare := s.Spares[i]
+		b.words[field.Buffer], b.words[spare.Buffer] = b.words[spare.Buffer], b.words[field.Buffer]
+	}
+}
 
 // Read shows a whole buffer.
 func (b *Buffers) Read(_ context.Context, buffer int, visit func(offset int, words []uint32) error) error {

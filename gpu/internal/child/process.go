@@ -32,6 +32,15 @@ type Process struct {
 	window mmap.MMap
 }
 
+// LostError is the crash or hang of a child.
+type LostError string
+
+func (e LostError) Error() string { return string(e) }
+
+func lost(format string, args ...any) error {
+	return LostError(strings.TrimSpace(fmt.Sprintf(format, args...)))
+}
+
 // tail keeps the end of what is written to it.
 type tail struct{ text []byte }
 
@@ -48,7 +57,7 @@ func Start() (_ *Process, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Silence: 10 * time.Second, exited: make(chan struct{})}
+	p := &Process{Silence: 5 * time.Second, exited: make(chan struct{})}
 	p.alive, p.kill = context.WithCancelCause(context.Background())
 	p.command = exec.CommandContext(p.alive, executable)
 	p.command.Args[0], p.command.Stderr, p.command.WaitDelay = "twinsim-gpu", &p.stderr, time.Second
@@ -155,9 +164,9 @@ func (p *Process) call(ctx context.Context, limit time.Duration, method string, 
 			case abandoned > grace:
 				p.kill(errors.New("the GPU was stopped in the middle of its work"))
 			case silent > p.Silence:
-				p.kill(fmt.Errorf("the GPU process hung: it did not answer for %v", p.Silence))
+				p.kill(lost("the GPU process hung: it did not answer for %v", p.Silence))
 			case waited > limit:
-				p.kill(fmt.Errorf("the GPU hung: it did not finish in %v", limit))
+				p.kill(lost("the GPU hung: it did not finish in %v", limit))
 			case pong == nil:
 				pong = p.send("Ping", true, nil)
 			}
@@ -177,10 +186,10 @@ func oneLine(text string) string {
 func (p *Process) obituary() error {
 	select {
 	case <-p.exited:
-		p.kill(errors.New(strings.TrimSpace(fmt.Sprintf("the GPU process ended (%v) %s", p.command.ProcessState, oneLine(string(p.stderr.text))))))
+		p.kill(lost("the GPU process ended (%v) %s", p.command.ProcessState, oneLine(string(p.stderr.text))))
 	case <-p.alive.Done():
 	case <-time.After(5 * time.Second):
-		p.kill(errors.New("the GPU process broke off its connection"))
+		p.kill(lost("the GPU process broke off its connection"))
 	}
 	return context.Cause(p.alive)
 }

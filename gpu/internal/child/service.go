@@ -3,11 +3,15 @@
 package child
 
 import (
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net/rpc"
 	"os"
 	"os/signal"
+	"slices"
+	"syscall"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -33,7 +37,7 @@ func init() {
 	if name == "" {
 		return
 	}
-	signal.Ignore(os.Interrupt) // the parent decides what Ctrl-C means
+	signal.Ignore(os.Interrupt, syscall.SIGTERM) // the parent may still want a checkpoint
 	server := rpc.NewServer()
 	window, err := openWindow(name)
 	if err == nil {
@@ -66,14 +70,15 @@ func (l lifeline) Read(into []byte) (int, error) {
 // Service is what the child does. The parent makes one call at a time, apart from Ping.
 // Whatever a call makes has an owner, and is released with the owner's other things.
 type Service struct {
-	window                  mmap.MMap
-	adapters                []webgpu.Adapter
-	device                  *webgpu.Device
-	uniform, staging, fault webgpu.Buffer
-	pipelines               map[int]compiled
-	dispatches              map[int]webgpu.Dispatch
-	owned                   map[int][]func()
-	made                    int
+	window           mmap.MMap
+	adapters         []webgpu.Adapter
+	device           *webgpu.Device
+	uniform, staging webgpu.Buffer
+	fault, stamp     webgpu.Buffer
+	pipelines        map[int]compiled
+	dispatches       map[int]webgpu.Dispatch
+	owned            map[int][]func()
+	made             int
 }
 
 type compiled struct {
@@ -106,7 +111,10 @@ func (s *Service) Open(adapter int, _ *Nothing) (err error) {
 	if s.uniform, err = s.device.NewBuffer(MaxSteps*uniformSpacing, webgpu.Uniform); err != nil {
 		return err
 	}
-	if s.staging, err = s.device.NewBuffer(WindowBytes, webgpu.Staging); err != nil {
+	if s.staging, err = s.device.NewBuffer(WindowBytes+4, webgpu.Staging); err != nil {
+		return err
+	}
+	if s.stamp, err = s.device.NewBuffer(4, webgpu.Storage); err != nil {
 		return err
 	}
 	s.fault, err = s.device.NewBuffer(4, webgpu.Storage)
@@ -203,19 +211,38 @@ func (s *Service) Run(submission Submission, fault *uint32) error {
 		dispatches[i].Offset = uint32(4*len(uniforms) - uniformSpacing)
 	}
 	s.device.Write(s.uniform, 0, program.AsBytes(uniforms))
-	err := s.device.Submit(func(e webgpu.Encoder) {
-		if e.Compute(dispatches); submission.CanFault {
-			e.Copy(s.fault, 0, s.staging, 4)
-			e.Clear(s.fault)
-		}
+	if !submission.CanFault {
+		return s.device.Submit(func(e webgpu.Encoder) { e.Compute(dispatches) })
+	}
+	err := s.readBack(4, func(e webgpu.Encoder) {
+		e.Compute(dispatches)
+		e.Copy(s.fault, 0, s.staging, 0, 4)
+		e.Clear(s.fault)
 	})
-	if err != nil || !submission.CanFault {
+	*fault = program.AsWords(s.window)[0]
+	return err
+}
+
+// readBack submits commands that fill the start of the staging buffer, and copies that to the window.
+// A lost device may still map a buffer, so the last command copies a fresh stamp, which must arrive too.
+func (s *Service) readBack(bytes int, record func(webgpu.Encoder)) error {
+	s.made++
+	stamp := binary.LittleEndian.AppendUint32(nil, uint32(s.made))
+	s.device.Write(s.stamp, 0, stamp)
+	err := s.device.Submit(func(e webgpu.Encoder) {
+		record(e)
+		e.Copy(s.stamp, 0, s.staging, bytes, len(stamp))
+	})
+	if err != nil {
 		return err
 	}
-	word := make([]uint32, 1)
-	err = s.device.Read(s.staging, program.AsBytes(word))
-	*fault = word[0]
-	return err
+	return s.device.Read(s.staging, bytes+len(stamp), func(mapped []byte) error {
+		if !slices.Equal(mapped[bytes:], stamp) {
+			return errors.New("the device was lost: it did not do the work that it was given")
+		}
+		copy(s.window, mapped[:bytes])
+		return nil
+	})
 }
 
 // Stretch is part of a buffer, to or from the start of the window.
@@ -233,10 +260,7 @@ func (s *Service) Write(to Stretch, _ *Nothing) error {
 
 // Read copies to the window.
 func (s *Service) Read(from Stretch, _ *Nothing) error {
-	if err := s.device.Submit(func(e webgpu.Encoder) { e.Copy(from.Buffer, from.Offset, s.staging, from.Bytes) }); err != nil {
-		return err
-	}
-	return s.device.Read(s.staging, s.window[:from.Bytes])
+	return s.readBack(from.Bytes, func(e webgpu.Encoder) { e.Copy(from.Buffer, from.Offset, s.staging, 0, from.Bytes) })
 }
 
 // Clear fills buffers with zeros.

@@ -128,9 +128,9 @@ func (d *Device) Write(to Buffer, offset int64, bytes []byte) {
 // Encoder records commands.
 type Encoder uintptr
 
-// Copy copies bytes to the start of a buffer.
-func (e Encoder) Copy(from Buffer, offset int64, to Buffer, bytes int) {
-	wgpu.Call("wgpuCommandEncoderCopyBufferToBuffer", uintptr(e), uintptr(from), uintptr(offset), uintptr(to), 0, uintptr(bytes))
+// Copy copies bytes between buffers.
+func (e Encoder) Copy(from Buffer, offset int64, to Buffer, toOffset, bytes int) {
+	wgpu.Call("wgpuCommandEncoderCopyBufferToBuffer", uintptr(e), uintptr(from), uintptr(offset), uintptr(to), uintptr(toOffset), uintptr(bytes))
 }
 
 // Clear fills a buffer with zeros.
@@ -180,14 +180,13 @@ func (d *Device) wait() error {
 	return d.check()
 }
 
-// Read copies out the start of a staging buffer.
-func (d *Device) Read(staging Buffer, into []byte) error {
+// Read shows the start of a staging buffer.
+func (d *Device) Read(staging Buffer, bytes int, use func([]byte) error) error {
 	d.mapStatus = 0
-	callBack("wgpuBufferMapAsync", d.onMapped, uintptr(staging), mapRead, 0, uintptr(len(into)))
+	callBack("wgpuBufferMapAsync", d.onMapped, uintptr(staging), mapRead, 0, uintptr(bytes))
 	if err := d.wait(); err != nil || d.mapStatus != statusSuccess {
 		return cmp.Or(err, errors.New("a buffer could not be read back"))
 	}
-	copy(into, unsafe.Slice(pointerAt[byte](wgpu.Call("wgpuBufferGetConstMappedRange", uintptr(staging), 0, uintptr(len(into)))), len(into)))
-	wgpu.Call("wgpuBufferUnmap", uintptr(staging))
-	return nil
+	defer wgpu.Call("wgpuBufferUnmap", uintptr(staging))
+	return use(unsafe.Slice(pointerAt[byte](wgpu.Call("wgpuBufferGetConstMappedRange", uintptr(staging), 0, uintptr(bytes))), bytes))
 }

@@ -1,0 +1,184 @@
+// Package app turns runs into what users see: files of results, a progress bar, and the protocol of `twinsim serve`.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image/png"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/twinsim/twinsim/internal/safefile"
+	"github.com/twinsim/twinsim/sim"
+	"github.com/twinsim/twinsim/sim/data"
+)
+
+// Job says how far to take a run, and what to keep of it.
+type Job struct {
+	Steps int
+
+	Out       string
+	Every     int
+	Formats   []string
+	Overwrite bool
+	// Repeatable is set if finishing the job again would write the same results.
+	Repeatable bool
+	// Inputs are what the run was opened with.
+	Inputs map[string]data.Array
+
+	Checkpoint      string
+	CheckpointEvery time.Duration
+	PNG             string
+
+	// Progress, if set, is a terminal for the progress bar.
+	Progress io.Writer
+}
+
+// Keeper keeps a job's files as its run goes on.
+type Keeper struct {
+	Job
+	run    *sim.Run
+	output *output
+	// due is when the next checkpoint is, and saved the step of the last.
+	due   time.Time
+	saved int
+}
+
+// Keep makes sure, before any time is spent, that a job's files can be written and that they destroy nothing.
+func Keep(ctx context.Context, run *sim.Run, job Job) (k *Keeper, err error) {
+	k = &Keeper{Job: job, run: run, saved: -1}
+	if job.PNG != "" && run.Program().Canvas < 0 {
+		return nil, sim.ErrNoView
+	}
+	if job.Out != "" {
+		if k.output, err = openOutput(run, job); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range []string{job.PNG, job.Checkpoint} {
+		if name != "" && !exists(filepath.Dir(name)) {
+			return nil, sim.BadInput(fmt.Errorf("%s: there is no folder %s", name, filepath.Dir(name)))
+		}
+	}
+	if job.Checkpoint != "" {
+		safefile.Sweep(filepath.Dir(job.Checkpoint), filepath.Base(job.Checkpoint))
+	}
+	// The first checkpoint comes early, so that a full or read-only disk shows early.
+	k.due = time.Now().Add(min(job.CheckpointEvery, 5*time.Second))
+	return k, k.recordIfDue(ctx)
+}
+
+// Close lets go of the files.
+func (k *Keeper) Close() {
+	if k.output != nil {
+		k.output.table.close()
+	}
+}
+
+func (k *Keeper) recordIfDue(ctx context.Context) error {
+	if k.Every == 0 || k.run.Steps()%k.Every != 0 {
+		return nil
+	}
+	return k.output.record(ctx)
+}
+
+// checkpoint saves the run, after the results that a resumed run would not write again.
+func (k *Keeper) checkpoint(ctx context.Context) error {
+	const costShare = 50 // a checkpoint that is slow to write is taken less often
+	began := time.Now()
+	if k.output != nil {
+		if err := k.output.settle(); err != nil {
+			return err
+		}
+	}
+	if k.Checkpoint == "" {
+		return nil
+	}
+	if err := k.run.SaveCheckpoint(ctx, k.Checkpoint); err != nil {
+		return err
+	}
+	k.due, k.saved = time.Now().Add(k.CheckpointEvery), k.run.Steps()
+	if k.CheckpointEvery == DefaultCheckpointEvery {
+		k.due = time.Now().Add(max(k.CheckpointEvery, costShare*time.Since(began)))
+	}
+	return nil
+}
+
+// DefaultCheckpointEvery is the time between checkpoints.
+const DefaultCheckpointEvery = 5 * time.Minute
+
+// CheckpointIfDue is for calling between steps.
+func (k *Keeper) CheckpointIfDue(ctx context.Context) error {
+	if k.Checkpoint == "" || time.Now().Before(k.due) {
+		return nil
+	}
+	return k.checkpoint(ctx)
+}
+
+// Run takes the run to the job's last step. If ctx is done first, it leaves a checkpoint.
+func (k *Keeper) Run(ctx context.Context) error {
+	if k.run.Steps() > k.Steps {
+		return sim.BadInput(fmt.Errorf("the run is already at step %d, beyond --steps %d", k.run.Steps(), k.Steps))
+	}
+	bar := startProgress(k.Progress, k.run, k.Steps)
+	err := k.advance(ctx, bar)
+	if bar.end(); ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
+		return err
+	}
+	if failure := k.checkpoint(context.WithoutCancel(ctx)); failure != nil && !errors.Is(failure, ctx.Err()) {
+		return failure
+	}
+	if k.saved >= 0 {
+		return fmt.Errorf("stopped; %s holds step %d, and the same command goes on from there: %w", k.Checkpoint, k.saved, context.Cause(ctx))
+	}
+	return fmt.Errorf("stopped at step %d: %w", k.run.Steps(), context.Cause(ctx))
+}
+
+func (k *Keeper) advance(ctx context.Context, bar *progress) error {
+	// Stretches of whole eights suit the stencil schedules.
+	const eight, stretchTime = 8, 200 * time.Millisecond
+	for stretch := 1; k.run.Steps() < k.Steps; {
+		steps, began := min(k.Steps-k.run.Steps(), stretch), time.Now()
+		if k.run.Program().FusableStencil() != nil {
+			steps = min(k.Steps-k.run.Steps(), max(stretch/eight, 1)*eight)
+		}
+		if k.Every > 0 {
+			steps = min(steps, k.Every-k.run.Steps()%k.Every)
+		}
+		if err := k.run.Step(ctx, steps); err != nil {
+			return err
+		}
+		stretch = max(1, int(time.Duration(steps)*min(stretchTime, k.CheckpointEvery)/max(time.Since(began), 1)))
+		bar.show()
+		if err := k.recordIfDue(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+		if err := k.CheckpointIfDue(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish writes the last checkpoint, picture and results.
+func (k *Keeper) Finish(ctx context.Context) (sim.Status, error) {
+	status, err := k.run.Status(ctx)
+	if err != nil {
+		return status, err
+	}
+	// Each is tried, so that one full disk does not cost the others.
+	failures := []error{k.checkpoint(ctx)}
+	if k.output != nil {
+		failures = append(failures, k.output.finish(ctx, status))
+	}
+	if k.PNG != "" {
+		frame, err := k.run.Frame(ctx)
+		if err == nil {
+			err = safefile.Write(k.PNG, func(w io.Writer) error { return png.Encode(w, frame) })
+		}
+		failures = append(failures, err)
+	}
+	return status, errors.Join(failures...)
+}

@@ -1,0 +1,71 @@
+// Command twinsim runs simulations that give the same bits on the GPU and the CPU.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/twinsim/twinsim/app"
+)
+
+type commands struct {
+	Run    runCommand    `cmd:"" help:"Run a model: live in the browser, or with --steps as a batch."`
+	Parity parityCommand `cmd:"" help:"Compare every backend bit for bit, or a run with your own arrays."`
+	Kernel kernelCommand `cmd:"" help:"Run one dispatch of any compute shader."`
+	Check  checkCommand  `cmd:"" help:"Validate .wgsl and model .toml files, and run nothing."`
+	New    newCommand    `cmd:"" help:"Write a working model to start from."`
+	Models modelsCommand `cmd:"" help:"List models and their parameters."`
+	Serve  serveCommand  `cmd:"" help:"Let another program drive a run through standard input and output."`
+	Doctor doctorCommand `cmd:"" help:"Say what the GPU backend lacks, and how to get it."`
+	Setup  setupCommand  `cmd:"" help:"Install wgpu-native, which the GPU backend needs."`
+}
+
+// interruption is the signal that ended a command.
+type interruption struct{ syscall.Signal }
+
+func (i interruption) Error() string { return i.String() }
+
+func (i interruption) status() int { return 128 + int(i.Signal) }
+
+// untilSignal is done at the first SIGINT or SIGTERM. The second ends the process at once.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		cancel(interruption{(<-signals).(syscall.Signal)})
+		os.Exit(interruption{(<-signals).(syscall.Signal)}.status())
+	}()
+	return ctx
+}
+
+func main() {
+	parser := kong.Must(&commands{}, kong.Name("twinsim"), kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, Compact: true}),
+		kong.Description("Write a simulation once in WGSL. It runs on the GPU or the CPU, whichever measures faster, with the same bits on both."),
+		kong.Vars{"checkpoint_every": app.DefaultCheckpointEvery.String()})
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "twinsim:", err)
+		os.Exit(2)
+	}
+	ctx := untilSignal()
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err = command.Run(); err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "twinsim:", err)
+	if stop, ok := errors.AsType[interruption](context.Cause(ctx)); ok && (errors.Is(err, stop) || errors.Is(err, context.Canceled)) {
+		os.Exit(stop.status())
+	}
+	os.Exit(app.ExitStatus(err))
+}

@@ -1,0 +1,213 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pkg/browser"
+	"golang.org/x/term"
+
+	"github.com/twinsim/twinsim/app"
+	"github.com/twinsim/twinsim/app/hud"
+	"github.com/twinsim/twinsim/sim"
+)
+
+type outputFlags struct {
+	Out       string `placeholder:"DIR" help:"Write every state buffer as DIR/NAME.npy, and DIR/run.json."`
+	Overwrite bool   `help:"Replace another run's files in --out."`
+	jsonFlag
+}
+
+type runCommand struct {
+	Model string `arg:"" optional:"" help:"A built-in model (default grayscott), a model file, or a run.json to repeat."`
+	Steps *int   `placeholder:"N" help:"Run as a batch, and stop at this step."`
+	inputFlags
+	backendFlags
+	outputFlags
+	Every  int      `placeholder:"N" help:"Also write a series into --out, every N steps."`
+	Format []string `enum:"npy,vtk,parquet,csv" placeholder:"LIST" help:"Formats for --out: npy, vtk, parquet, or csv for a series of observables alone."`
+	PNG    string   `name:"png" placeholder:"FILE" help:"Write the last frame."`
+
+	Checkpoint      string        `placeholder:"FILE" help:"Keep a checkpoint, and go on from it if it exists."`
+	CheckpointEvery time.Duration `default:"${checkpoint_every}" help:"Time between checkpoints."`
+	Resume          string        `placeholder:"FILE" help:"Go on from a checkpoint. It needs no model."`
+
+	Listen string `placeholder:"ADDR" help:"The HUD's address (default loopback)."`
+	NoOpen bool   `help:"Do not open a browser."`
+}
+
+func (c *runCommand) replays() bool { return filepath.Ext(c.Model) == ".json" }
+
+func (c *runCommand) validate() error {
+	fixed := c.replays() || c.Resume != "" && c.Model == ""
+	switch {
+	case c.Steps != nil && (*c.Steps < 0 || int64(*c.Steps) > sim.MaxSteps):
+		return badInput("--steps must be from 0 to %d", int64(sim.MaxSteps))
+	case c.Every < 0 || c.CheckpointEvery <= 0:
+		return badInput("--every and --checkpoint-every must be positive")
+	case (c.Every > 0 || c.Format != nil) && c.Out == "":
+		return badInput("--every and --format need --out")
+	case c.Every > 0 && c.Steps == nil && !c.replays():
+		return badInput("--every needs --steps")
+	case c.replays() && c.Resume != "":
+		return badInput("a replay starts at step 0: use --checkpoint with it, not --resume")
+	case fixed && (c.Set != nil || c.Seed != nil || c.Load != nil && !c.replays()):
+		return badInput("%s fixes the seed, parameters and inputs: leave out --seed, --set and --load", cmp.Or(c.Resume, c.Model))
+	}
+	return nil
+}
+
+// latestCheckpoint prefers --checkpoint, which a repeated command has moved on, to --resume.
+func (c *runCommand) latestCheckpoint() (latest *sim.Checkpoint, err error) {
+	if c.Resume != "" {
+		if latest, err = sim.ReadCheckpoint(c.Resume); err != nil {
+			return nil, err
+		}
+	}
+	if _, absent := os.Stat(c.Checkpoint); absent != nil || c.Checkpoint == c.Resume {
+		return latest, nil
+	}
+	own, err := sim.ReadCheckpoint(c.Checkpoint)
+	if err == nil && latest != nil {
+		err = own.CheckOwner(latest.Recipe)
+	}
+	return own, err
+}
+
+// open also gives the record of a replay.
+func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Run, record sim.Status, err error) {
+	checkpoint, err := c.latestCheckpoint()
+	if err != nil {
+		return nil, record, err
+	}
+	if c.replays() {
+		if record, err = sim.ReadRecord(c.Model); err != nil {
+			return nil, record, err
+		}
+		c.Steps = cmp.Or(c.Steps, &record.Steps)
+	}
+	if options.ReadEvery = c.Every; c.Steps != nil {
+		options.Steps = max(*c.Steps, 1)
+	}
+	switch {
+	case c.replays() && checkpoint == nil:
+		run, err = sim.Replay(ctx, *record.Recipe, options)
+		return run, record, err
+	case c.replays():
+		if err := checkpoint.CheckOwner(*record.Recipe); err != nil {
+			return nil, record, err
+		}
+		fallthrough
+	case c.Resume != "" && c.Model == "":
+		run, err = sim.Resume(ctx, checkpoint, options)
+		return run, record, err
+	}
+	m, err := sim.Load(cmp.Or(c.Model, "grayscott"))
+	if err != nil {
+		return nil, record, err
+	}
+	if c.Steps == nil {
+		options.Rate = m.Rate
+	}
+	if checkpoint != nil {
+		run, err = sim.Continue(ctx, m, checkpoint, options)
+	} else {
+		run, err = sim.Open(ctx, m, options)
+	}
+	return run, record, err
+}
+
+func (c *runCommand) job(run *sim.Run) app.Job {
+	job := app.Job{
+		Out: c.Out, Every: c.Every, Formats: c.Format, Overwrite: c.Overwrite, PNG: c.PNG,
+		Checkpoint: c.Checkpoint, CheckpointEvery: c.CheckpointEvery,
+	}
+	if c.Steps != nil {
+		job.Steps, job.Repeatable = *c.Steps, !c.Inexact && !run.Program().Unordered
+	}
+	if term.IsTerminal(int(os.Stderr.Fd())) && c.Trace == "" {
+		job.Progress = os.Stderr
+	}
+	return job
+}
+
+func (c *runCommand) Run(ctx context.Context) error {
+	if err := c.validate(); err != nil {
+		return err
+	}
+	options, err := runOptions(c.inputFlags, c.backendFlags)
+	if err != nil {
+		return err
+	}
+	if c.Checkpoint != "" {
+		options.Grace = 20 * time.Second // within the time that schedulers leave between SIGTERM and SIGKILL
+	}
+	run, record, err := c.open(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	if run.Steps() > 0 {
+		fmt.Fprintln(os.Stderr, "twinsim: going on from step", run.Steps())
+	}
+	keeper, err := app.Keep(ctx, run, c.job(run))
+	if err != nil {
+		return err
+	}
+	defer keeper.Close()
+	if c.Steps == nil {
+		err = c.watch(ctx, run, keeper)
+	} else {
+		err = keeper.Run(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	status, err := finish(ctx, keeper, c.JSON)
+	switch {
+	case err != nil:
+		return err
+	case c.Steps == nil:
+		return context.Cause(ctx)
+	case !c.replays() || status.Steps != record.Steps:
+	case status.Hash != record.Hash:
+		return fmt.Errorf("the replay ends with another hash than %s records, %s", c.Model, record.Hash)
+	default:
+		fmt.Fprintln(os.Stderr, "twinsim: the hash is as", c.Model, "records")
+	}
+	return nil
+}
+
+// finish prints the status of a run that has reached its end, even if some of its files cannot be written.
+func finish(ctx context.Context, keeper *app.Keeper, asJSON bool) (sim.Status, error) {
+	status, err := keeper.Finish(context.WithoutCancel(ctx))
+	switch {
+	case status.Hash == "":
+	case asJSON:
+		err = cmp.Or(app.WriteJSON(os.Stdout, status), err)
+	default:
+		err = cmp.Or(app.WriteSummary(os.Stdout, status), err)
+	}
+	return status, err
+}
+
+// watch serves the HUD until a signal comes.
+func (c *runCommand) watch(ctx context.Context, run *sim.Run, keeper *app.Keeper) error {
+	server, err := hud.Listen(c.Listen)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	live := sim.NewLive(run, hud.Encode)
+	server.Serve(live)
+	fmt.Fprintf(os.Stderr, "twinsim: %s is live at %s (Ctrl-C ends it)\n", run.Program().Name, server.URL)
+	if !c.NoOpen {
+		browser.Stdout, browser.Stderr = nil, nil
+		go func() { _ = browser.OpenURL(server.URL) }() // without a browser, the address above must do
+	}
+	return live.Play(ctx, keeper.CheckpointIfDue)
+}

@@ -1,0 +1,50 @@
+// Package safefile writes files that are either whole or as they were.
+package safefile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/natefinch/atomic"
+)
+
+const partial = ".partial-"
+
+// Write streams a file's contents to the disk beside it, then puts them in its place.
+func Write(name string, write func(io.Writer) error) error {
+	temporary := fmt.Sprint(name, partial, os.Getpid())
+	file, err := os.Create(temporary)
+	if err == nil {
+		buffered := bufio.NewWriter(file)
+		if err = write(buffered); err == nil {
+			err = buffered.Flush()
+		}
+		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+			err = atomic.ReplaceFile(temporary, name)
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	_ = os.Remove(temporary)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == temporary {
+		err = failure.Err
+	}
+	return fmt.Errorf("writing %s: %w", name, err)
+}
+
+// Sweep removes what killed processes left half written in a folder, of files whose names start with a prefix.
+func Sweep(folder, prefix string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if name, process, found := strings.Cut(entry.Name(), partial); found && strings.HasPrefix(name, prefix) && strings.Trim(process, "0123456789") == "" {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
+}

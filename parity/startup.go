@@ -1,0 +1,58 @@
+package parity
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/twinsim/twinsim/cpuref"
+	"github.com/twinsim/twinsim/cpuref/vector"
+	"github.com/twinsim/twinsim/gpu"
+	"github.com/twinsim/twinsim/wgsl/exact"
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+// Attempt is the outcome of the start-up check under one lowering.
+type Attempt struct {
+	Lowering   string      `json:"lowering"`
+	Passed     bool        `json:"passed"`
+	Difference *Difference `json:"first_difference,omitempty"`
+}
+
+// Sample records a few steps of a small program: enough for a plain step and for a fused dispatch.
+func Sample(ctx context.Context, trial Trial) (*Trajectory, error) {
+	// Beyond this many words the interpreter would keep the GPU waiting for too long.
+	const mostInterpreted = 1 << 16
+	var reference program.Device = cpuref.Reference{}
+	if trial.Program.Twin == "" && trial.Program.WorkingBytes() > 4*mostInterpreted {
+		reference = vector.Device{Threads: 1}
+	}
+	if trial.Steps = 2; trial.Program.FusableStencil() != nil {
+		trial.Steps = 10
+	}
+	return Record(ctx, reference, trial)
+}
+
+// Admit gives a GPU the first lowering of a ladder under which it repeats the hostile shader and the samples.
+// If there is none, it is refused.
+func Admit(ctx context.Context, c *gpu.Connection, ladder []exact.Lowering, samples ...*Trajectory) (gpu.Device, []Attempt, error) {
+	hostile, err := Hostile()
+	if err != nil {
+		return gpu.Device{}, nil, err
+	}
+	var attempts []Attempt
+	for _, lowering := range ladder {
+		device := gpu.Device{Connection: c, Lowering: lowering}
+		var difference *Difference
+		for _, trajectory := range append([]*Trajectory{hostile}, samples...) {
+			if difference, err = trajectory.Compare(ctx, device); err != nil {
+				return gpu.Device{}, attempts, err
+			} else if difference != nil {
+				break
+			}
+		}
+		if attempts = append(attempts, Attempt{lowering.Name, difference == nil, difference}); difference == nil {
+			return device, attempts, nil
+		}
+	}
+	return gpu.Device{}, attempts, fmt.Errorf("%s fails parity even under the strongest lowering: at %v", c.Name, attempts[len(attempts)-1].Difference)
+}

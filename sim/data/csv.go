@@ -1,0 +1,166 @@
+package data
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxTableBytes is room for ten million agents.
+const maxTableBytes = 2 << 30
+
+// table gathers the rows of a CSV file.
+type table struct {
+	separator rune
+	// preamble is the rows before the first of numbers. The last that is as wide is the header.
+	preamble [][]string
+	header   []string
+	// Columns outside first..end are empty or an index.
+	first, end int
+	numbers    []float64
+	// counting is set while the first row, 0, 1, 2 and so on, could be the header that pandas writes.
+	counting bool
+	decimals decimalMarks
+}
+
+// ReadCSV reads a table of numbers, separated by commas, semicolons, tabs or spaces. A header names the columns.
+func ReadCSV(r io.Reader) (Array, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxTableBytes+1))
+	if err != nil {
+		return Array{}, err
+	}
+	if len(text) > maxTableBytes {
+		return Array{}, errors.New("it is larger than the limit of 2 GiB for a table; use .npy")
+	}
+	if !bytes.ContainsRune(text, '\n') {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	t := &table{separator: findSeparator(text)}
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace, reader.LazyQuotes = t.separator, -1, t.separator != '\t', true
+	for {
+		row, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return t.array()
+		}
+		if err != nil {
+			return Array{}, err
+		}
+		if err := t.add(row); err != nil {
+			line, _ := reader.FieldPos(0)
+			return Array{}, fmt.Errorf("line %d: %w", line, err)
+		}
+	}
+}
+
+var quoted = regexp.MustCompile(`"[^"]*"`)
+
+// findSeparator looks at the last line that starts with a number, since a title may hold anything.
+func findSeparator(text []byte) rune {
+	for end := len(text); end > 0; {
+		start := bytes.LastIndexByte(text[:end], '\n') + 1
+		line := bytes.TrimSpace(text[start:end])
+		if end = start - 1; bytes.IndexAny(bytes.TrimLeft(line, "\",;\t +-.−"), "0123456789") != 0 {
+			continue
+		}
+		for _, separator := range "\t;|, " {
+			if bytes.ContainsRune(quoted.ReplaceAll(line, nil), separator) {
+				return separator
+			}
+		}
+		break
+	}
+	return ','
+}
+
+func (t *table) add(row []string) error {
+	for i := range row {
+		row[i] = strings.TrimSpace(row[i])
+	}
+	for len(row) > 0 && row[len(row)-1] == "" {
+		row = row[:len(row)-1]
+	}
+	if len(row) == 0 || t.end > 0 && strings.HasPrefix(row[0], "#") {
+		return nil
+	}
+	if t.end == 0 && !t.begin(row) {
+		t.preamble = append(t.preamble, row)
+		return nil
+	}
+	if len(row) != t.end {
+		return fmt.Errorf("it ends after column %d, but the table has %d", len(row), t.end)
+	}
+	for i, cell := range row[t.first:] {
+		x, err := t.decimals.parse(cell, t.separator)
+		if err != nil {
+			return fmt.Errorf("column %d: %w", t.first+i+1, err)
+		}
+		t.numbers = append(t.numbers, x)
+	}
+	return nil
+}
+
+func isNumber(cell string) bool { return numberLike.MatchString(cell) }
+
+func counts(row []string) bool {
+	for i, cell := range row {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(row) > 1
+}
+
+// begin reports whether a row is the first with numbers, and if so settles the columns.
+func (t *table) begin(row []string) bool {
+	if !slices.ContainsFunc(row, isNumber) || strings.HasPrefix(row[0], "#") || t.preamble == nil && row[0] == "" && counts(row[1:]) {
+		return false
+	}
+	t.end = len(row)
+	if last := len(t.preamble) - 1; last >= 0 && len(t.preamble[last]) >= t.end {
+		t.header = t.preamble[last]
+		if t.header[0] = strings.TrimLeft(t.header[0], "# "); t.separator == ' ' && t.header[0] == "" {
+			t.header = t.header[1:]
+		}
+		t.end = max(t.end, len(t.header))
+	}
+	for t.first < len(row)-1 && (t.header == nil && row[t.first] == "" || t.first < len(t.header) && t.header[t.first] == "") {
+		t.first++
+	}
+	t.counting = t.header == nil && counts(row)
+	return true
+}
+
+func (t *table) array() (Array, error) {
+	width := t.end - t.first
+	switch {
+	case t.numbers == nil:
+		return Array{}, errors.New("it has no row of numbers")
+	case t.counting && slices.ContainsFunc(t.numbers, func(x float64) bool { return x != float64(int64(x)) }):
+		return Array{}, errors.New("its first row, 0, 1, …, may be a header or data; remove it, or write it as 0.0, 1.0, …")
+	case t.decimals.ambiguity() != nil:
+		return Array{}, t.decimals.ambiguity()
+	}
+	a := Of(t.numbers, len(t.numbers)/width, width)
+	if a.origin = fromTable; len(t.header) < t.end {
+		return a, nil
+	}
+	a.Shape, a.Fields = a.Shape[:1], nil
+	named := map[string]bool{}
+	for i, name := range t.header[t.first:] {
+		if named[name] || name == "" {
+			return Array{}, fmt.Errorf("column %d needs a name of its own, not %q", t.first+i+1, name)
+		}
+		named[name], a.Fields = true, append(a.Fields, Field{Name: name, Kind: 'f', Size: 8})
+	}
+	return a, nil
+}

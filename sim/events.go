@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/twinsim/twinsim/sim/data"
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+// maxLogBytes is how much of its events a run keeps for its record.
+const maxLogBytes = 64 << 20
+
+// Event is a change from outside, made once the run has taken Step steps: new parameters, or bytes for a buffer.
+type Event struct {
+	Step   int                `json:"step"`
+	Params map[string]float64 `json:"params,omitempty"`
+	Buffer string             `json:"buffer,omitempty"`
+	// Offset counts words of the buffer as WGSL lays it out.
+	Offset int    `json:"offset,omitempty"`
+	Bytes  []byte `json:"bytes,omitempty"`
+}
+
+// eventLog is the events that have happened, the latest first. Snapshots share it.
+type eventLog struct {
+	Event
+	earlier *eventLog
+	bytes   int
+}
+
+func (l *eventLog) with(e Event) *eventLog {
+	const overhead = 128
+	next := &eventLog{e, l, len(e.Bytes) + overhead}
+	if l != nil {
+		next.bytes += min(l.bytes, maxLogBytes)
+	}
+	if next.overflowed() {
+		return &eventLog{bytes: next.bytes}
+	}
+	return next
+}
+
+func (l *eventLog) overflowed() bool { return l != nil && l.bytes > maxLogBytes }
+
+func (l *eventLog) list() (events []Event) {
+	for ; l != nil && !l.overflowed(); l = l.earlier {
+		events = append(events, l.Event)
+	}
+	slices.Reverse(events)
+	return events
+}
+
+// checkEvents vets events that come from a file.
+func checkEvents(p *program.Program, from int, events []Event) error {
+	for i, e := range events {
+		b, err := stateBuffer(p, e.Buffer)
+		if e.Step < from || e.Params == nil && (err != nil || e.Offset < 0 || len(e.Bytes)%4 != 0 || e.Offset > b.Words-len(e.Bytes)/4) {
+			return fmt.Errorf("event %d is out of order, or does not fit a state buffer", i+1)
+		}
+		from = e.Step
+	}
+	return nil
+}
+
+// queued returns events with one more, after all others of its step.
+func queued(events []Event, e Event) []Event {
+	at := sort.Search(len(events), func(i int) bool { return events[i].Step > e.Step })
+	return slices.Insert(events, at, e)
+}
+
+func (r *Run) schedule(ctx context.Context, events ...Event) error {
+	if r.broken != nil {
+		return r.broken
+	}
+	for _, e := range events {
+		r.pending = queued(r.pending, e)
+		r.rememberForReplay(e)
+	}
+	return r.change(ctx, r.applyDue)
+}
+
+func (r *Run) writable(name string) (program.Buffer, error) {
+	b, err := stateBuffer(r.program, name)
+	if err == nil && b.Input && !r.program.Given {
+		err = fmt.Errorf("the model's own scene would overwrite %s: load its inputs when opening the run, and then write them", name)
+	}
+	return b, err
+}
+
+// Write replaces the contents of state buffers now: all of them, or on an error none.
+func (r *Run) Write(ctx context.Context, arrays map[string]data.Array) error {
+	var events []Event
+	for _, name := range sortedKeys(arrays) {
+		b, err := r.writable(name)
+		if err != nil {
+			return BadInput(err)
+		}
+		words, err := wordsFor(b, arrays[name])
+		if err != nil {
+			return BadInput(err)
+		}
+		events = append(events, Event{Step: r.step, Buffer: name, Bytes: program.AsBytes(slices.Clone(words))})
+	}
+	return r.schedule(ctx, events...)
+}
+
+// Schedule writes consecutive elements of a buffer, from the first on, once the run has taken so many steps.
+// The array's first axis counts the elements.
+func (r *Run) Schedule(ctx context.Context, step int, name string, first int, elements data.Array) error {
+	b, err := r.writable(name)
+	count := slices.Concat(elements.Shape, []int{1})[0]
+	switch {
+	case err != nil:
+		return BadInput(err)
+	case step < r.step:
+		return BadInput(fmt.Errorf("an input for step %d is too late at step %d; restore a snapshot first", step, r.step))
+	case first < 0 || count < 1 || first > b.Words/b.Stride-count:
+		return BadInput(fmt.Errorf("%s has %d elements, so %d of them cannot start at %d", name, b.Words/b.Stride, count, first))
+	}
+	part := *b.Memory
+	part.Words = count * b.Stride
+	b.Memory, b.Shape = &part, []int{count}
+	words, err := wordsFor(b, elements)
+	if err != nil {
+		return BadInput(err)
+	}
+	return r.schedule(ctx, Event{Step: step, Buffer: name, Offset: first * b.Stride, Bytes: program.AsBytes(slices.Clone(words))})
+}
+
+// Set changes parameters from the next step on. They are compiled in, so this takes as long as compiling the model;
+// a value that changes often belongs in a buffer.
+func (r *Run) Set(ctx context.Context, params map[string]float64) error {
+	if len(params) == 0 {
+		return nil
+	}
+	if _, _, err := r.recompile(params); err != nil {
+		return err
+	}
+	return r.schedule(ctx, Event{Step: r.step, Params: maps.Clone(params)})
+}
+
+func (r *Run) recompile(changes map[string]float64) (*program.Program, map[string]float64, error) {
+	if r.model == nil {
+		return nil, nil, BadInput(errors.New("a lone kernel's overrides cannot change"))
+	}
+	params := map[string]float64{}
+	maps.Copy(params, r.params)
+	maps.Copy(params, changes)
+	p, err := r.model.Compile(r.recipe.settings(params))
+	if err == nil && !slices.EqualFunc(p.State(), r.program.State(), func(a, b program.Buffer) bool { return a.Words == b.Words && slices.Equal(a.Shape, b.Shape) }) {
+		err = errors.New("these parameters would change the size of the state; open a new run")
+	}
+	return p, params, BadInput(err)
+}
+
+func (r *Run) applyDue(ctx context.Context) error {
+	for len(r.pending) > 0 && r.pending[0].Step <= r.step {
+		e := r.pending[0]
+		if err := r.apply(ctx, e); err != nil {
+			return err
+		}
+		if r.pending, r.log = r.pending[1:], r.log.with(e); len(r.pending) == 0 {
+			r.pending = nil
+		}
+	}
+	return nil
+}
+
+func (r *Run) apply(ctx context.Context, e Event) error {
+	if e.Params == nil {
+		return r.backend.Write(ctx, r.program.Find(e.Buffer), e.Offset, program.AsWords(e.Bytes))
+	}
+	p, params, err := r.recompile(e.Params)
+	if err != nil {
+		return err
+	}
+	state, err := program.ReadState(ctx, r.backend, r.program)
+	if err != nil {
+		return err
+	}
+	if err := r.backend.load(ctx, p); err != nil {
+		return err
+	}
+	r.program, r.params = p, params
+	r.newGeneration()
+	return state.WriteTo(ctx, r.backend)
+}

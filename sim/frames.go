@@ -1,0 +1,92 @@
+package sim
+
+import (
+	"context"
+	"image"
+	"sync"
+)
+
+// Picture is an encoded frame.
+type Picture struct {
+	// Number rises with each picture.
+	Number, Step int
+	Bytes        []byte
+}
+
+type drawnFrame struct {
+	ticket ticket
+	step   int
+	image  *image.RGBA
+}
+
+// frames encodes frames beside the run. At most one is in flight, and one, the latest, is queued.
+type frames struct {
+	ledger *ledger
+	encode func(*image.RGBA) ([]byte, error)
+
+	mutex    sync.Mutex
+	inFlight bool
+	queued   *drawnFrame
+	shown    ticket
+	latest   Picture
+	// wanted is set while someone waits for a new picture; arrived is closed when one comes.
+	wanted  bool
+	arrived chan struct{}
+}
+
+func (f *frames) isWanted() bool {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.wanted
+}
+
+func (f *frames) offer(frame *drawnFrame) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.wanted = false; !f.inFlight {
+		f.inFlight = true
+		go f.work(frame)
+		return
+	}
+	if f.queued != nil {
+		f.ledger.settle(f.queued.ticket, frame.ticket, nil)
+	}
+	f.queued = frame
+}
+
+func (f *frames) work(frame *drawnFrame) {
+	for frame != nil {
+		bytes, err := f.encode(frame.image)
+		f.mutex.Lock()
+		if f.ledger.settle(frame.ticket, f.shown, err) {
+			f.shown, f.latest = frame.ticket, Picture{f.latest.Number + 1, frame.step, bytes}
+		}
+		if f.arrived != nil {
+			close(f.arrived)
+		}
+		frame, f.queued, f.arrived = f.queued, nil, nil
+		f.inFlight = frame != nil
+		f.mutex.Unlock()
+	}
+}
+
+// after waits for a picture of this generation other than the one with a given number.
+func (f *frames) after(ctx context.Context, number int) (Picture, error) {
+	for {
+		f.mutex.Lock()
+		if f.arrived == nil {
+			f.arrived = make(chan struct{})
+		}
+		latest, arrived := f.latest, f.arrived
+		fresh := latest.Number != number && latest.Bytes != nil && f.shown.generation == f.ledger.tally().Generation
+		f.wanted = true // the next, so that it is ready when asked for
+		if f.mutex.Unlock(); fresh {
+			return latest, nil
+		}
+		select {
+		case <-arrived:
+		case <-ctx.Done():
+			return Picture{}, ctx.Err()
+		}
+	}
+}

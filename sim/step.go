@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+const (
+	// MaxSteps is the last step that a shader's clock can count.
+	MaxSteps = math.MaxUint32
+	// screenEvery is the steps between searches for NaN and infinity.
+	screenEvery = 1024
+	// fusedSteps is a multiple of what most stencil schedules do at once.
+	fusedSteps = 8
+)
+
+// patience is a context that is done only some time after another is. Devices poll it.
+type patience struct {
+	context.Context
+	grace time.Duration
+	// since is when the other was first seen to be done.
+	since atomic.Pointer[time.Time]
+}
+
+func (p *patience) Done() <-chan struct{} { return nil }
+
+func (p *patience) Err() error {
+	err := p.Context.Err()
+	if err != nil {
+		if p.since.CompareAndSwap(nil, new(time.Now())); time.Since(*p.since.Load()) < p.grace {
+			return nil
+		}
+	}
+	return err
+}
+
+// Step takes so many steps. If ctx is done first, the run stops between two steps and can go on later;
+// only a batch that outlasts Options.Grace is abandoned, and the state with it.
+func (r *Run) Step(ctx context.Context, steps int) error {
+	if steps < 0 || int64(steps) > MaxSteps-int64(r.step) {
+		return BadInput(fmt.Errorf("a run takes from 0 to %d steps", int64(MaxSteps)))
+	}
+	defer r.addStepTime(time.Now())
+	for target := r.step + steps; r.step < target; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := r.reconsider(ctx); err != nil {
+			return err
+		}
+		err := r.change(ctx, func(ctx context.Context) error {
+			if err := r.batch(ctx, target); err != nil {
+				return err
+			}
+			return r.keepAnchorFresh(ctx)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return r.broken
+}
+
+// change does something that alters the state, and so must not be left half done.
+func (r *Run) change(ctx context.Context, alter func(context.Context) error) error {
+	r.patience.Context, r.patience.grace = ctx, r.options.Grace
+	r.patience.since.Store(nil)
+	err := r.survive(&r.patience, alter)
+	if err != nil && r.broken == nil {
+		if r.broken = err; errors.Is(err, ctx.Err()) {
+			r.broken = fmt.Errorf("the run was stopped in the middle of a step, after step %d: %w", r.step, err)
+		}
+		return r.broken
+	}
+	return err
+}
+
+// nextStop is the next step at which the host has something to do.
+func (r *Run) nextStop() int {
+	stop := (r.step/screenEvery + 1) * screenEvery
+	if len(r.pending) > 0 {
+		stop = min(stop, r.pending[0].Step)
+	}
+	for i, h := range r.program.Hosts {
+		if stop = min(stop, (r.step/h.Every+1)*h.Every); len(r.summaries[i]) > 0 {
+			stop = min(stop, r.summaries[i][0].Step+h.Delay)
+		}
+	}
+	return stop
+}
+
+// batch takes as many steps towards a target as last a moment.
+func (r *Run) batch(ctx context.Context, target int) error {
+	if r.step >= target {
+		return nil
+	}
+	unit, duration := 1, 50*time.Millisecond
+	if r.program.FusableStencil() != nil && (r.backend.name == CPU || r.backend.name == GPU) {
+		unit = fusedSteps
+	}
+	count := min(max(r.pace/unit, 1)*unit, min(target, r.nextStop())-r.step)
+	ticket, began := r.issue(), time.Now()
+	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count})
+	elapsed := max(time.Since(began), 1)
+	if r.settle(ticket, ticket, err); err != nil {
+		return err
+	}
+	r.step, r.pace = r.step+count, int(time.Duration(count)*duration/elapsed)
+	r.addSample(r.backend.name, elapsed.Seconds()/float64(count))
+	if r.step%screenEvery == 0 {
+		if err := r.screen(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.serveHosts(ctx); err != nil {
+		return err
+	}
+	return r.applyDue(ctx)
+}
+
+// advance takes the steps to a target, with no thought of other backends or of failure.
+func (r *Run) advance(ctx context.Context, target int) (err error) {
+	for r.step < target && err == nil {
+		err = r.batch(ctx, target)
+	}
+	return err
+}
+
+// inspect runs a stage that leaves the state alone, and shows the buffer with its results.
+func (r *Run) inspect(ctx context.Context, stage program.Stage, buffer int, visit func(offset int, words []uint32) error) error {
+	if len(r.program.Stages[stage]) == 0 {
+		return nil
+	}
+	if err := r.backend.Run(ctx, program.Batch{Stage: stage, Seed: r.recipe.Seed, First: r.step, Count: 1}); err != nil {
+		return err
+	}
+	return r.backend.Read(ctx, buffer, visit)
+}
+
+// screen fails if the state holds a NaN or an infinity where the model allows none.
+func (r *Run) screen(ctx context.Context) error {
+	if r.screener == nil { // made once, so that stepping allocates nothing
+		r.screener = func(_ int, faults []uint32) error {
+			for buffer, fault := range faults {
+				if fault != 0 && r.fault[1] == 0 {
+					r.fault = [2]uint32{uint32(buffer), fault}
+				}
+			}
+			return nil
+		}
+	}
+	r.fault = [2]uint32{}
+	if err := r.inspect(ctx, program.Screen, r.program.Faults, r.screener); err != nil || r.fault[1] == 0 {
+		return err
+	}
+	b, word, value := r.program.Buffers[r.fault[0]], int(^r.fault[1]), 0.0
+	err := r.backend.Read(ctx, b.Buffer, func(offset int, words []uint32) error {
+		if word >= offset && word-offset < len(words) {
+			value = program.Decode('f', words[word-offset])
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	r.backend.program = nil // so that a restored run starts without the fault on record
+	r.broken = fmt.Errorf("%s is %v at step %d; --backend checked finds where a NaN first appears", b.Element(word), value, r.step)
+	return r.broken
+}
