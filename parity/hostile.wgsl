@@ -77,7 +77,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         fresh += 1;
         out.fresh_variable += fresh;
     }
-    if (x.x & 1) == 0 && called() || called() { out.short_circuit = calls; }
+    if ((x.x & 1) == 0 && called()) || called() { out.short_circuit = calls; }
     var few = array(x.x, x.y, x.z);
     few[x.y % 5] = 7;
     out.past_the_end = few[x.z % 5] + few[2];
