@@ -7,7 +7,7 @@ struct Results {
     sum: f32, difference: f32, product: f32, quotient: f32, root: f32,
     unfused: f32, unfused_difference: f32, ungrouped: f32, ungrouped_product: f32, cancelled: f32,
     plus_zero: f32, times_zero: f32, zero_minus: f32, times_one: f32, unrolled_zero: f32, over_three: f32,
-    least: f32, greatest: f32, clamped: f32, selected: u32, negated: u32, magnitude: u32,
+    sign: f32, least: f32, greatest: f32, clamped: f32, selected: u32, negated: u32, magnitude: u32,
     floored: f32, ceiled: f32, truncated: f32, rounded: f32,
     to_signed: i32, to_unsigned: u32, from_signed: f32, from_unsigned: f32, there_and_back: f32,
     comparisons: u32, signed_quotient: i32, signed_remainder: i32, unsigned_quotient: u32, shifted: u32,
@@ -42,6 +42,7 @@ fn floats(out: ptr<function, Results>, a: f32, b: f32, c: f32) {
     out.times_one = a * 1.0;
     for (var i = 0; i < 2; i++) { out.unrolled_zero = f32(i) * b - out.unrolled_zero; }
     out.over_three = a / 3;
+    out.sign = sign(a);
     out.least = min(a, b);
     out.greatest = max(a, b);
     out.clamped = saturate(a);

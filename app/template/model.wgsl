@@ -3,7 +3,7 @@ import random;
 
 override size = 256u;
 override spread = 0.2;
-override growth = 0.01;
+override growth = 0.04;
 
 @group(0) @binding(0) var<storage, read_write> u: array<f32>;
 

@@ -48,3 +48,9 @@ func findSecrets(f *ir.Func) secrecy {
 	}
 	return s
 }
+
+// looksLikeFloat picks the constants that are fenced even where they are only chosen between: a driver
+// may turn a choice of -1 or 0 into the negation of 1 or 0.
+func looksLikeFloat(in *ir.Inst) bool {
+	return in.Op == ir.Const && !in.Bool && ir.Flush(in.Imm) != 0 && ir.IsFinite(in.Imm)
+}

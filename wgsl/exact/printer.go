@@ -99,7 +99,7 @@ func (p *printer) inst(in *ir.Inst) {
 	switch in.Op {
 	case ir.Set:
 		value := name(in.Args[0])
-		if p.vars[in.Var.ID] {
+		if p.vars[in.Var.ID] || looksLikeFloat(in.Args[0]) {
 			value = p.fenced(in.Args[0])
 		}
 		p.line("x%d = %s;", in.Var.ID, value)
@@ -143,7 +143,7 @@ func (p *printer) expression(in *ir.Inst) string {
 		switch {
 		case in.Op.ReadsFloats():
 			operands = append(operands, p.floatOperand(arg))
-		case in.Op == ir.Select && i > 0 && p.secret(in):
+		case in.Op == ir.Select && i > 0 && (p.secret(in) || looksLikeFloat(arg)):
 			operands = append(operands, p.fenced(arg))
 		default:
 			operands = append(operands, name(arg))

@@ -91,7 +91,7 @@ func (s *selector) firstAddress(in *ir.Inst, offset int) address {
 		return address{s.pointers[in.Mem], index.scalar, offset}
 	}
 	before := index.stride * uint32(s.target.lanes-1)
-	if in.Mem.Space == ir.Private {
+	if in.Mem.Space == ir.Private && index.stride == 1 { // the lanes' copies of one word
 		before = 0
 	}
 	clamped := s.recall(memoKey{in.Args[0], in.Mem, offset / maxOffset, -1}, func() [4]reg {

@@ -1,0 +1,40 @@
+package wgsl_test
+
+import (
+	"flag"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/twinsim/twinsim/cpuref/interp"
+	"github.com/twinsim/twinsim/gpu"
+	"github.com/twinsim/twinsim/internal/testbed"
+	"github.com/twinsim/twinsim/parity"
+	"github.com/twinsim/twinsim/wgsl/program"
+)
+
+var (
+	firstSeed = flag.Int("first", 0, "the first random program")
+	programs  = flag.Int("programs", 0, "how many random programs (default 500, and 100 on a GPU)")
+)
+
+func TestRandomProgramsAgree(t *testing.T) {
+	testbed.On(t, testbed.Compiled(), func(t *testing.T, d program.Device) {
+		count := *programs
+		if _, onGPU := d.(gpu.Device); count == 0 {
+			count = map[bool]int{false: 500, true: 100}[onGPU]
+		}
+		for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+			text, groups, contents := generate(seed)
+			trial, err := testbed.Kernel(text, groups, contents)
+			require.NoError(t, err, "program %d\n%s", seed, text)
+			reference, err := parity.Record(t.Context(), interp.Device{}, trial)
+			require.NoError(t, err)
+			difference, err := reference.Compare(t.Context(), d)
+			require.NoError(t, err, "program %d", seed)
+			assert.Nil(t, difference, "program %d%s", seed, map[bool]string{true: strings.TrimPrefix(text, preamble)}[count == 1])
+		}
+	})
+}
