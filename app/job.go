@@ -137,13 +137,9 @@ func (k *Keeper) Run(ctx context.Context) error {
 }
 
 func (k *Keeper) advance(ctx context.Context, bar *progress) error {
-	// Stretches of whole eights suit the stencil schedules.
-	const eight, stretchTime = 8, 200 * time.Millisecond
+	const stretchTime = 200 * time.Millisecond
 	for stretch := 1; k.run.Steps() < k.Steps; {
-		steps, began := min(k.Steps-k.run.Steps(), stretch), time.Now()
-		if k.run.Program().FusableStencil() != nil {
-			steps = min(k.Steps-k.run.Steps(), max(stretch/eight, 1)*eight)
-		}
+		steps, began := min(k.Steps-k.run.Steps(), k.run.Stretch(stretch)), time.Now()
 		if k.Every > 0 {
 			steps = min(steps, k.Every-k.run.Steps()%k.Every)
 		}

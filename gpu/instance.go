@@ -11,7 +11,6 @@ import (
 	"github.com/twinsim/twinsim/internal/ir"
 	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
-	"os"
 )
 
 // submissionTime is about how long one submission should last, so that a hang or an interruption soon shows.
@@ -56,7 +55,7 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	in := &instance{Device: d, owner: int(d.owners.Add(1)), program: p, slabs: slabs, pipelines: map[*ir.Kernel]*pipeline{}, rounds: map[*ir.Kernel]int{}}
 	passes := slices.Concat(p.Stages[program.Step], p.Stages[program.Screen])
 	if s := p.FusableStencil(); s != nil {
-		if plan := planStream(s, d.Software(), d.shuffles); s.Axes == 3 && os.Getenv("PLAIN") == "" {
+		if plan := planStream(s, d.Software(), d.shuffles); s.Axes == 3 {
 			in.fused, in.fusedSteps = program.Pass{Kernel: columnKernel(s), Stencil: s}, 1
 		} else if plan.steps > 1 && s.Axes == 2 {
 			in.fused, in.fusedSteps = program.Pass{Kernel: plan.kernel(), Stencil: s}, plan.steps
@@ -120,6 +119,8 @@ func (in *instance) bind(ctx context.Context, p *pipeline) (int, error) {
 	p.bindings = append(p.bindings, b)
 	return b.id, nil
 }
+
+func (in *instance) Stride() int { return max(in.fusedSteps, 1) }
 
 func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 	if batch.Stage == program.Step && in.fusedSteps > 0 {

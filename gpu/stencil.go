@@ -1,9 +1,6 @@
 package gpu
 
 import (
-	"fmt"
-	"os"
-
 	"github.com/twinsim/twinsim/internal/ir"
 	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
@@ -30,8 +27,8 @@ type row [][columns]*ir.Inst
 func divideUp(n, d int) int { return (n + d - 1) / d }
 
 func planStream(s *program.Stencil, software, shuffles bool) stream {
-	// Tuned on an H100: the registers that rows may take, and the workgroups that keep it busy.
-	registers, workgroups, fewestRows, mostInstructions := 128, 4500, 16, 400
+	// Tuned on an H100: the registers that rows may take, the workgroups that keep it busy, and the code that its cache holds.
+	const deepest, registers, workgroups, fewestRows, mostRows, mostInstructions = 7, 112, 3100, 8, 256, 300
 	instructions := 1
 	ir.Walk(s.Cell.Body, func(in *ir.Inst) {
 		if in.Op != ir.Param {
@@ -39,13 +36,12 @@ func planStream(s *program.Stencil, software, shuffles bool) stream {
 		}
 	})
 	p := stream{Stencil: s, shuffles: shuffles}
-	p.steps = min(8/s.Radius, registers/(2*s.Radius*columns*len(s.Fields)), mostInstructions/instructions)
+	p.steps = min(deepest/s.Radius, registers/(2*s.Radius*columns*len(s.Fields)), mostInstructions/instructions)
 	if software { // which is slow to compile, and gains nothing from more
 		p.steps = min(p.steps, 2)
 	}
-	fmt.Sscan(os.Getenv("TUNE"), &p.steps, &workgroups)
 	p.halo = divideUp(p.steps*s.Radius, columns) * columns
-	p.rows = max(divideUp(s.Size[1], max(workgroups/p.strips(), 1)), fewestRows)
+	p.rows = min(max(divideUp(s.Size[1], max(workgroups/p.strips(), 1)), fewestRows), mostRows)
 	return p
 }
 

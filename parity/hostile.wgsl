@@ -10,7 +10,7 @@ struct Results {
     sign: f32, least: f32, greatest: f32, clamped: f32, selected: u32, negated: u32, magnitude: u32,
     floored: f32, ceiled: f32, truncated: f32, rounded: f32,
     to_signed: i32, to_unsigned: u32, from_signed: f32, from_unsigned: f32, there_and_back: f32,
-    comparisons: u32, signed_quotient: i32, signed_remainder: i32, unsigned_quotient: u32, shifted: u32,
+    comparisons: u32, signed_quotient: i32, signed_remainder: i32, unsigned_quotient: u32, shifted: u32, absolute: i32,
     sine: f32, exponential: f32, packed: u32,
     fresh_variable: u32, short_circuit: u32, past_the_end: u32, shared_word: u32,
 }
@@ -72,6 +72,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     out.signed_quotient = i32(x.x) / i32(x.y);
     out.signed_remainder = i32(x.x) % i32(x.y);
     out.unsigned_quotient = x.x / x.y + x.x % x.z;
+    out.absolute = max(abs(i32(x.x)), i32(x.x));
     out.shifted = (x.x << x.y) ^ (x.x >> x.z) ^ u32(i32(x.y) >> x.x);
     for (var i = 0u; i < x.z % 4; i++) {
         var fresh: u32;

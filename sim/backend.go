@@ -61,6 +61,8 @@ func (b *backend) Run(ctx context.Context, batch program.Batch) error {
 	return b.blame(b.instance.Run(ctx, batch))
 }
 
+func (b *backend) Stride() int { return b.instance.Stride() }
+
 func (b *backend) Read(ctx context.Context, buffer int, visit func(int, []uint32) error) error {
 	b.traffic.calls, b.traffic.downloaded = b.traffic.calls+1, b.traffic.downloaded+4*float64(b.program.Buffers[buffer].Words)
 	return b.blame(b.instance.Read(ctx, buffer, visit))

@@ -157,10 +157,7 @@ func (q gpuRequest) timeTransfers(ctx context.Context, b *backend) error {
 // timeSteps times a backend that holds the run at some step, in batches long enough to hide the cost of a call.
 func timeSteps(ctx context.Context, b *backend, seed uint32, step int) ([]float64, error) {
 	const longEnough = 5 * time.Millisecond
-	batch := program.Batch{Stage: program.Step, Seed: seed, First: step + 1, Count: 1}
-	if b.program.FusableStencil() != nil {
-		batch.Count = fusedSteps
-	}
+	batch := program.Batch{Stage: program.Step, Seed: seed, First: step + 1, Count: b.Stride()}
 	run := func() (float64, error) {
 		defer func() { batch.First += batch.Count }()
 		return float64(batch.Count), b.Run(ctx, batch)

@@ -14,10 +14,8 @@ import (
 const (
 	// MaxSteps is the last step that a shader's clock can count.
 	MaxSteps = math.MaxUint32
-	// screenEvery is the steps between searches for NaN and infinity.
-	screenEvery = 1024
-	// fusedSteps is a multiple of what most stencil schedules do at once.
-	fusedSteps = 8
+	// screenEvery is the steps between searches for NaN and infinity: a multiple of every stride.
+	screenEvery = 840
 )
 
 // patience is a context that is done only some time after another is. Devices poll it.
@@ -95,16 +93,21 @@ func (r *Run) nextStop() int {
 	return stop
 }
 
+// Stretch rounds a number of steps to one that suits the backend, which may do several at once.
+func (r *Run) Stretch(steps int) int {
+	if r.broken != nil {
+		return steps
+	}
+	return max(steps/r.backend.Stride(), 1) * r.backend.Stride()
+}
+
 // batch takes as many steps towards a target as last a moment.
 func (r *Run) batch(ctx context.Context, target int) error {
 	if r.step >= target {
 		return nil
 	}
-	unit, duration := 1, 50*time.Millisecond
-	if r.program.FusableStencil() != nil && (r.backend.name == CPU || r.backend.name == GPU) {
-		unit = fusedSteps
-	}
-	count := min(max(r.pace/unit, 1)*unit, min(target, r.nextStop())-r.step)
+	const duration = 50 * time.Millisecond
+	count := min(r.Stretch(r.pace), min(target, r.nextStop())-r.step)
 	ticket, began := r.issue(), time.Now()
 	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count})
 	elapsed := max(time.Since(began), 1)

@@ -91,6 +91,13 @@ func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 	return ctx.Err()
 }
 
+func (in *instance) Stride() int {
+	if in.tiling == nil {
+		return 1
+	}
+	return in.tiling.steps
+}
+
 func (in *instance) Close() {
 	in.pool.close()
 	for _, d := range in.dispatches {

@@ -1,6 +1,10 @@
 package exact
 
-import "github.com/twinsim/twinsim/internal/ir"
+import (
+	"slices"
+
+	"github.com/twinsim/twinsim/internal/ir"
+)
 
 // secrecy tells which values a driver cannot work out at compile time. Any other value is fenced
 // before it is used as a float, since a driver that sees a zero folds it and loses its sign.
@@ -53,4 +57,10 @@ func findSecrets(f *ir.Func) secrecy {
 // may turn a choice of -1 or 0 into the negation of 1 or 0.
 func looksLikeFloat(in *ir.Inst) bool {
 	return in.Op == ir.Const && !in.Bool && ir.Flush(in.Imm) != 0 && ir.IsFinite(in.Imm)
+}
+
+// choosesAmongCompared recognises a select that a driver would replace by its own min or max.
+func choosesAmongCompared(in *ir.Inst) bool {
+	compared := in.Args[0].Operands()
+	return in.Args[0].Op.ReadsFloats() && slices.Contains(compared, in.Args[1]) && slices.Contains(compared, in.Args[2])
 }

@@ -143,6 +143,10 @@ func (p *printer) expression(in *ir.Inst) string {
 		switch {
 		case in.Op.ReadsFloats():
 			operands = append(operands, p.floatOperand(arg))
+		case in.Op == ir.Sub && arg.Is(0): // NVIDIA's driver gets max(max(x, -x), x) wrong when it sees the negation
+			operands = append(operands, "K.zero")
+		case in.Op == ir.Select && i == 1 && choosesAmongCompared(in):
+			operands = append(operands, "("+p.fenced(arg)+" + K.zero)")
 		case in.Op == ir.Select && i > 0 && (p.secret(in) || looksLikeFloat(arg)):
 			operands = append(operands, p.fenced(arg))
 		default:

@@ -19,6 +19,8 @@ type Batch struct {
 // After an error the buffers' contents are unknown.
 type Instance interface {
 	Run(ctx context.Context, batch Batch) error
+	// Stride is how many steps it does at once. Batches of a multiple of that are the fastest.
+	Stride() int
 	// Read shows a buffer piece by piece, in order. The words are valid only during the call.
 	Read(ctx context.Context, buffer int, visit func(offset int, words []uint32) error) error
 	Write(ctx context.Context, buffer, offset int, words []uint32) error

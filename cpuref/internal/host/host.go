@@ -62,5 +62,8 @@ func (b *Buffers) Clear(context.Context) error {
 	return nil
 }
 
+// Stride is 1.
+func (b *Buffers) Stride() int { return 1 }
+
 // Close lets the memory go.
 func (b *Buffers) Close() { b.words = nil }
