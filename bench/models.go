@@ -43,7 +43,7 @@ func grayScottAgainstC() {
 	defer os.RemoveAll(folder)
 	c := peer(folder, "grayscott.c", "gcc", "-O3", "-march=native", "-ffast-math", "-fopenmp")
 	for size := 128; size <= 4096; size *= 2 {
-		steps := (1 << 30) / (size * size)
+		steps := max((1<<30)/(size*size), 140)
 		compareGrayScott(sim.CPU, size, steps, func() float64 { return c(strconv.Itoa(size), strconv.Itoa(steps)) })
 	}
 }

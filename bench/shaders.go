@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path"
+	"runtime/debug"
 	"strings"
 
 	"github.com/twinsim/twinsim/cpuref/vector"
@@ -85,11 +86,14 @@ func longShader(lines int) string {
 		"@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {\n    var p = vec3f(id);\n%s    items[id.x] = vec4(p, 0);\n}\n", &functions, &calls)
 }
 
-// compileTimes goes from text to machine code.
+// compileTimes goes from text to machine code, each time with an empty heap, as in a new process.
 func compileTimes() {
 	compile := func(lines int) func() float64 {
 		d := model.Dispatch{Source: &source.File{Name: "long.wgsl", Text: longShader(lines)}, Groups: [3]int{100, 1, 1}}
-		return func() float64 { return seconds(func() { must(vector.Device{}.Load(ctx, must(d.Compile()))).Close() }) }
+		return func() float64 {
+			debug.FreeOSMemory()
+			return seconds(func() { must(vector.Device{}.Load(ctx, must(d.Compile()))).Close() })
+		}
 	}
 	times := alternate(compile(1000), compile(10000))
 	fmt.Printf("1,000 lines %.0f ms  10,000 lines %.0f ms  ratio %.1f\n", 1e3*times[0], 1e3*times[1], times[1]/times[0])

@@ -14,8 +14,8 @@ import (
 const (
 	// MaxSteps is the last step that a shader's clock can count.
 	MaxSteps = math.MaxUint32
-	// screenEvery is the steps between searches for NaN and infinity: a multiple of every stride.
-	screenEvery = 840
+	// screenEvery is the steps between searches for NaN and infinity.
+	screenEvery = program.Round
 )
 
 // patience is a context that is done only some time after another is. Devices poll it.

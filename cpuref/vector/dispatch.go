@@ -6,11 +6,13 @@ import (
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/cpuref/internal/jit"
 	"github.com/twinsim/twinsim/internal/ir"
+	"github.com/twinsim/twinsim/wgsl/program"
 )
 
 // dispatch is a compiled pass.
 type dispatch struct {
 	code    *jit.Code
+	stencil *program.Stencil
 	storage []*ir.Memory
 	box     [3]int
 	gangs   int
@@ -54,11 +56,11 @@ func findTallies(k *ir.Kernel) map[*ir.Memory]ir.Op {
 
 var identities = map[ir.Op]uint32{ir.And: ir.True, ir.UMin: ir.True, ir.SMin: ^ir.SignBit, ir.SMax: ir.SignBit}
 
-func newDispatch(k *ir.Kernel, buffers *host.Buffers, threads int) (d *dispatch, err error) {
-	s := plan(k)
-	d = &dispatch{buffers: buffers, box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30}
+func newDispatch(pass program.Pass, buffers *host.Buffers, threads int) (d *dispatch, err error) {
+	s := plan(pass.Kernel)
+	d = &dispatch{stencil: pass.Stencil, buffers: buffers, box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30}
 	if threads > 1 {
-		d.tallies = findTallies(k)
+		d.tallies = findTallies(pass.Kernel)
 	}
 	d.code, err = jit.Compile(s.Func, s.limits(), func(mem *ir.Memory) bool {
 		_, tallied := d.tallies[mem]
@@ -132,10 +134,14 @@ func (d *dispatch) do(worker, task int) int {
 	return d.runUnits(thread, d.units()*task/d.tasks, d.units()*(task+1)/d.tasks)
 }
 
-func (d *dispatch) run(ctx context.Context, p *pool, seed, step uint32) {
+func (d *dispatch) run(ctx context.Context, p *pool, batch program.Batch) {
 	// A task of fewer instructions costs more to hand over than to do.
 	const leastTaskWork, tasksPerThread = 1 << 15, 16
-	d.ctx, d.seed, d.step, d.tasks = ctx, seed, step, max(1, min(d.units(), d.work/leastTaskWork, tasksPerThread*p.threads))
+	d.ctx, d.seed, d.step, d.tasks = ctx, batch.Seed, uint32(batch.First), max(1, min(d.units(), d.work/leastTaskWork, tasksPerThread*p.threads))
 	d.work = p.run(d.tasks, d)
-	d.joinTallies()
+	if d.joinTallies(); d.stencil != nil {
+		d.buffers.Exchange(d.stencil)
+	}
 }
+
+func (d *dispatch) close() { d.code.Close() }

@@ -35,12 +35,17 @@ func (d Device) String() string {
 	return fmt.Sprintf("%s on %d threads", jit.Unit(), d.threads())
 }
 
+// runner is a compiled pass. Only a wavefront that is the whole of its stage is given more than one step at a time.
+type runner interface {
+	run(ctx context.Context, p *pool, batch program.Batch)
+	close()
+}
+
 type instance struct {
 	*host.Buffers
-	program    *program.Program
-	pool       *pool
-	dispatches map[program.Pass]*dispatch
-	tiling     *tiling
+	program *program.Program
+	pool    *pool
+	stages  map[program.Stage][]runner
 }
 
 // Load gives a program its buffers.
@@ -48,64 +53,63 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	if jit.Unit() == "" {
 		return interp.Device{}.Load(ctx, p)
 	}
-	in := &instance{Buffers: host.New(p), program: p, pool: newPool(d.threads()), dispatches: map[program.Pass]*dispatch{}}
-	err := in.compile(program.Step)
-	if s := p.FusableStencil(); s != nil && err == nil {
-		in.tiling, err = newTiling(s, in.Buffers, d.threads())
-	}
-	if err != nil {
+	in := &instance{Buffers: host.New(p), program: p, pool: newPool(d.threads()), stages: map[program.Stage][]runner{}}
+	if _, err := in.compile(program.Step); err != nil {
 		in.Close()
 		return nil, err
 	}
 	return in, nil
 }
 
-func (in *instance) compile(stage program.Stage) error {
-	for _, pass := range in.program.Stages[stage] {
-		if in.dispatches[pass] == nil {
-			d, err := newDispatch(pass.Kernel, in.Buffers, in.pool.threads)
-			if err != nil {
-				return err
-			}
-			in.dispatches[pass] = d
+func (in *instance) compile(stage program.Stage) (_ []runner, err error) {
+	for _, pass := range in.program.Stages[stage][len(in.stages[stage]):] {
+		var r runner
+		if suitsWavefront(pass.Stencil) {
+			r, err = newWavefront(pass.Stencil, in.Buffers, in.pool.threads)
+		} else {
+			r, err = newDispatch(pass, in.Buffers, in.pool.threads)
+		}
+		if err != nil {
+			return nil, err
+		}
+		in.stages[stage] = append(in.stages[stage], r)
+	}
+	return in.stages[stage], nil
+}
+
+func (in *instance) Stride() int {
+	if passes := in.stages[program.Step]; len(passes) == 1 {
+		if f, fused := passes[0].(*wavefront); fused {
+			return f.steps
 		}
 	}
-	return nil
+	return 1
 }
 
 func (in *instance) Run(ctx context.Context, batch program.Batch) error {
-	if in.tiling != nil && batch.Stage == program.Step {
-		in.tiling.run(ctx, in.pool, batch)
-		return ctx.Err()
-	}
-	if err := in.compile(batch.Stage); err != nil {
+	passes, err := in.compile(batch.Stage)
+	if err != nil {
 		return err
 	}
-	for step := batch.First; step < batch.First+batch.Count && ctx.Err() == nil; step++ {
-		for _, pass := range in.program.Stages[batch.Stage] {
-			if in.dispatches[pass].run(ctx, in.pool, batch.Seed, uint32(step)); pass.Stencil != nil {
-				in.Exchange(pass.Stencil)
-			}
+	end := batch.First + batch.Count
+	if batch.Stage != program.Step || in.Stride() == 1 {
+		batch.Count = 1
+	}
+	for ; batch.First < end && ctx.Err() == nil; batch.First += batch.Count {
+		for _, pass := range passes {
+			pass.run(ctx, in.pool, batch)
 		}
 	}
 	return ctx.Err()
 }
 
-func (in *instance) Stride() int {
-	if in.tiling == nil {
-		return 1
-	}
-	return in.tiling.steps
-}
-
 func (in *instance) Close() {
 	in.pool.close()
-	for _, d := range in.dispatches {
-		d.code.Close()
+	for _, passes := range in.stages {
+		for _, pass := range passes {
+			pass.close()
+		}
 	}
-	if in.tiling != nil {
-		in.tiling.code.Close()
-	}
-	in.dispatches, in.tiling = nil, nil
+	in.stages = nil
 	in.Buffers.Close()
 }

@@ -10,6 +10,8 @@ type Tuning struct {
 	Evaluate bool
 	// Literal forgoes reasoning about ranges, so that the outcome does not depend on buffer sizes.
 	Literal bool
+	// Again is for a Func that has been optimised and then changed a little, which needs only one round.
+	Again bool
 }
 
 const (
@@ -25,7 +27,7 @@ const (
 func Optimize(f *Func, tuning Tuning) *Func {
 	for round := range maxRounds {
 		promoted, vars := promotable(f)
-		if round >= 2 && len(promoted) == 0 {
+		if (round >= 2 || round == 1 && tuning.Again) && len(promoted) == 0 {
 			break
 		}
 		o := &optimizer{

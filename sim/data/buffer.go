@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -51,6 +52,10 @@ func (a Array) Words(b program.Buffer) ([]uint32, error) {
 		return program.AsWords(a.Bytes), nil
 	}
 	words := make([]uint32, b.Words)
+	if a.plain() && a.Fields[0].typeName() == "f8" && len(a.Bytes) == 8*b.Words && !slices.ContainsFunc(b.Kinds(), func(kind byte) bool { return kind != 'f' }) &&
+		narrow(words, View[float64](a)) {
+		return words, nil
+	}
 	for element := range b.Words / b.Stride {
 		for i, c := range columns {
 			bytes, word, kind := a.Bytes[element*stride+c.offset:], element*b.Stride+b.Scalars[i].Offset, b.Scalars[i].Kind
@@ -68,6 +73,17 @@ func (a Array) Words(b program.Buffer) ([]uint32, error) {
 		}
 	}
 	return words, nil
+}
+
+// narrow is the quick way for what NumPy makes by default. It gives up at a number that may be too large.
+func narrow(words []uint32, numbers []float64) bool {
+	for i, x := range numbers {
+		if math.Abs(x) > math.MaxFloat32 && !math.IsInf(x, 0) {
+			return false
+		}
+		words[i] = math.Float32bits(float32(x))
+	}
+	return true
 }
 
 func (a Array) typeAt(offset int) string {

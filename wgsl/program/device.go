@@ -15,6 +15,9 @@ type Batch struct {
 	First, Count int
 }
 
+// Round is a number of steps that every stride divides.
+const Round = 840
+
 // Instance is a program with its buffers, resident on a device. One goroutine uses it at a time.
 // After an error the buffers' contents are unknown.
 type Instance interface {

@@ -15,9 +15,15 @@ const Margin = 1 << 10
 func Allocate(words, colour int) []uint32 {
 	const lineWords, pageWords, linesApart = 16, 1 << 10, 13
 	all := make([]uint32, words+2*Margin+pageWords)
+	preferHugePages(program.AsBytes(all))
 	address := int(uintptr(unsafe.Pointer(&all[0])) / 4 % pageWords)
 	start := Margin + (colour*linesApart*lineWords+pageWords-address)%pageWords
 	return all[start : start+words : start+words]
+}
+
+// WithLead extends what Allocate gave backwards, into its margin.
+func WithLead(words []uint32, lead int) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Add(unsafe.Pointer(&words[0]), -4*lead)), lead+len(words))
 }
 
 // Buffers is all of a program.Instance but Run.

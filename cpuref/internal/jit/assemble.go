@@ -11,7 +11,9 @@ type target struct {
 	// The physical registers: two that are reserved, and those that values may have.
 	context, frame   int
 	scalars, vectors []int
-	newEncoder       func(*assembly) encoder
+	// peephole, if set, rewrites a listing for the processor.
+	peephole   func(*listing)
+	newEncoder func(*assembly) encoder
 }
 
 // encoder writes one processor's machine code.

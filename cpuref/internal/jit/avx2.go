@@ -15,22 +15,22 @@ const (
 
 var avx2Target = &target{
 	name: "AVX2", lanes: 8, context: r15, frame: rbx,
-	scalars: []int{6, 7, 8, 9, 10, 11, 12, 13, 14}, vectors: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13},
-	newEncoder: func(a *assembly) encoder { return avx2{a} },
+	scalars: []int{5, 6, 7, 8, 9, 10, 11, 12, 13, 14}, vectors: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13},
+	peephole: foldLoads, newEncoder: func(a *assembly) encoder { return avx2{a} },
 }
 
 type avx2 struct{ *assembly }
 
-// operand is a register, or memory at base + 4·index + displacement.
+// operand is a register, or memory at base + index<<scale + displacement.
 type operand struct {
-	memory       bool
-	base, index  int
-	displacement int
+	memory             bool
+	base, index, scale int
+	displacement       int
 }
 
 func direct(physical int) operand { return operand{base: physical, index: noIndex} }
 
-func indirect(base, displacement int) operand { return operand{true, base, noIndex, displacement} }
+func indirect(base, displacement int) operand { return operand{true, base, noIndex, 2, displacement} }
 
 func (x avx2) modRM(physical int, rm operand) {
 	fields := byte(physical&7<<3 | rm.base&7)
@@ -43,7 +43,7 @@ func (x avx2) modRM(physical int, rm operand) {
 		mode = 0x40
 	}
 	if rm.index != noIndex || rm.base&7 == 4 {
-		x.put(mode|fields&^7|4, byte(0x80|rm.index&7<<3|rm.base&7))
+		x.put(mode|fields&^7|4, byte(rm.scale<<6|rm.index&7<<3|rm.base&7))
 	} else {
 		x.put(mode | fields)
 	}
@@ -203,7 +203,7 @@ func (x avx2) encode(in *instruction) {
 }
 
 func (x avx2) overlaps(in *instruction, dst int) bool {
-	return in.alu == ir.Select || x.registers[in.b].physical == dst
+	return in.alu == ir.Select || in.alu != ir.Add && x.registers[in.b].physical == dst
 }
 
 // Condition codes. The lowest bit negates one.
@@ -252,6 +252,9 @@ func (x avx2) scalarArithmetic(in *instruction, dst int) {
 		return
 	case in.alu == ir.Add && second.constant:
 		x.legacy(lea, dst, indirect(x.held(in.a, rax), int(int32(second.word))))
+		return
+	case in.alu == ir.Add && second.physical != unassigned:
+		x.legacy(lea, dst, operand{memory: true, base: x.held(in.a, rax), index: second.physical})
 		return
 	}
 	switch x.fetch(dst, in.a); in.alu {
@@ -311,11 +314,14 @@ func (x avx2) apply(form vectorForm, dst int, a, b reg) {
 		a, b = b, a
 	}
 	if b == 0 {
-		x.vex(form.opcode, dst, 0, x.operand(a, ymm14))
+		x.applyTo(form, dst, 0, x.operand(a, ymm14))
 	} else {
-		x.vex(form.opcode, dst, x.held(a, ymm14), x.operand(b, ymm15))
+		x.applyTo(form, dst, x.held(a, ymm14), x.operand(b, ymm15))
 	}
-	if form.immediate != 0 {
+}
+
+func (x avx2) applyTo(form vectorForm, dst, first int, second operand) {
+	if x.vex(form.opcode, dst, first, second); form.immediate != 0 {
 		x.put(byte(form.immediate - 1))
 	}
 }
@@ -338,6 +344,8 @@ func (x avx2) vectorResult(in *instruction, dst int) {
 		x.vex(vbroadcastss, dst, 0, source)
 	case opLoad:
 		x.vex(vmovupsLoad, dst, 0, x.address(in))
+	case opArithmeticLoad:
+		x.applyTo(vectorForms[in.alu], dst, x.held(in.c, ymm14), x.address(in))
 	case opLoadSplat:
 		x.vex(vbroadcastss, dst, 0, x.address(in))
 	case opLoadQuad:

@@ -42,8 +42,8 @@ type Code struct {
 // its limit. Atomics are indivisible between threads only on the memories for which shared holds.
 func Compile(f *ir.Func, limits map[ir.InputKind]uint32, shared func(*ir.Memory) bool) (*Code, error) {
 	limits[ir.Lane] = uint32(native.lanes - 1)
-	tuning := ir.Tuning{InputMax: limits}
-	f = ir.Optimize(legalise(ir.Optimize(f, tuning), native.lanes), tuning)
+	f = legalise(ir.Optimize(f, ir.Tuning{InputMax: limits}), native.lanes)
+	f = ir.Optimize(f, ir.Tuning{InputMax: limits, Again: true})
 	s := selectInstructions(f, native, shared)
 	s.allocate(native)
 	bytes, start := s.assemble(native)

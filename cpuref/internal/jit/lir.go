@@ -43,6 +43,8 @@ type register struct {
 	constant bool
 	word     uint32
 	physical int
+	// A mutable register is a Var, and is set in several places.
+	mutable bool
 	// A preset register has its value at its home before the code starts.
 	preset bool
 	base   reg
@@ -53,19 +55,20 @@ type opcode uint8
 
 // An access is to the pointer a, plus the words b, plus imm bytes.
 const (
-	opMove          opcode = iota
-	opArithmetic           // alu on scalars or vectors. Float minimum, maximum and conversion are the processor's own
-	opShift                // a vector by imm bits
-	opAndNot               // a &^ b
-	opZip                  // interleaves within each quad of words, as imm says
-	opSplat                // a scalar into every lane
-	opFirstLane            // lane 0 as a scalar
-	opMaskBits             // a bit for each true lane
-	opLowestBit            // the number of the lowest set bit
-	opLoad                 // a scalar or a whole vector
-	opLoadSplat            // one word into every lane
-	opLoadQuad             // the lower quad
-	opLoadUpperQuad        // c, with its upper quad replaced
+	opMove           opcode = iota
+	opArithmetic            // alu on scalars or vectors. Float minimum, maximum and conversion are the processor's own
+	opArithmeticLoad        // alu on the vector c, and one that is loaded
+	opShift                 // a vector by imm bits
+	opAndNot                // a &^ b
+	opZip                   // interleaves within each quad of words, as imm says
+	opSplat                 // a scalar into every lane
+	opFirstLane             // lane 0 as a scalar
+	opMaskBits              // a bit for each true lane
+	opLowestBit             // the number of the lowest set bit
+	opLoad                  // a scalar or a whole vector
+	opLoadSplat             // one word into every lane
+	opLoadQuad              // the lower quad
+	opLoadUpperQuad         // c, with its upper quad replaced
 
 	opStore // c
 	opStoreQuad
@@ -167,41 +170,4 @@ func (l *listing) contextSlot(contents []uint32) int {
 func (l *listing) frameSlot() int {
 	l.frameBytes += slotBytes
 	return l.frameBytes - slotBytes
-}
-
-// dropUnused removes the instructions whose results nothing needs. Selection makes every value in
-// each form that it could be wanted in, and relies on this.
-func (l *listing) dropUnused() {
-	lastDefinition, earlierDefinition := make([]int32, len(l.registers)), make([]int32, len(l.instructions)+1)
-	needed := make([]bool, len(l.registers))
-	needed[0] = true
-	var pending []reg
-	need := func(in *instruction) {
-		for _, r := range in.sources() {
-			if !needed[r] {
-				needed[r], pending = true, append(pending, r)
-			}
-		}
-	}
-	for i := range l.instructions {
-		if in := &l.instructions[i]; in.dst == 0 {
-			need(in)
-		} else {
-			earlierDefinition[i+1], lastDefinition[in.dst] = lastDefinition[in.dst], int32(i+1)
-		}
-	}
-	for len(pending) > 0 {
-		r := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		for i := lastDefinition[r]; i != 0; i = earlierDefinition[i] {
-			need(&l.instructions[i-1])
-		}
-	}
-	kept := l.instructions[:0]
-	for _, in := range l.instructions {
-		if needed[in.dst] {
-			kept = append(kept, in)
-		}
-	}
-	l.instructions = kept
 }

@@ -69,6 +69,9 @@ func selectInstructions(f *ir.Func, t *target, shared func(*ir.Memory) bool) *se
 	s.block(f.Body, 0)
 	s.emit(instruction{op: opFinish})
 	s.dropUnused()
+	if s.shortenLoops(); t.peephole != nil {
+		t.peephole(&s.listing)
+	}
 	return s
 }
 

@@ -96,7 +96,7 @@ func (s *selector) leave() {
 func (s *selector) home(v *ir.Var) reg {
 	held := &s.vars[v.ID]
 	if held.vector == 0 {
-		held.vector = s.newRegister(register{vector: s.inVector.VarVaries(v)})
+		held.vector = s.newRegister(register{vector: s.inVector.VarVaries(v), mutable: true})
 	}
 	return held.vector
 }
@@ -165,14 +165,15 @@ func (s *selector) conditional(in *ir.Inst) {
 		return
 	}
 	otherwise, end := s.newLabel(), s.newLabel()
-	if len(in.Body) == 0 {
-		s.branchOn(in.Args[0], true, end)
-	} else {
-		s.branchOn(in.Args[0], false, otherwise)
-		if s.block(in.Body, end); len(in.Else) > 0 {
-			s.jump(end)
-		}
+	if len(in.Body) == 0 || len(in.Else) == 0 {
+		s.branchOn(in.Args[0], len(in.Body) == 0, end)
+		s.block(slices.Concat(in.Body, in.Else), end)
+		s.place(end)
+		return
 	}
+	s.branchOn(in.Args[0], false, otherwise)
+	s.block(in.Body, end)
+	s.jump(end)
 	s.place(otherwise)
 	s.flow = outer
 	s.block(in.Else, end)
