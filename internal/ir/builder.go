@@ -227,6 +227,9 @@ func (b *Builder) InlineAt(k *Kernel, global, local, group [3]*Inst, localIndex 
 		if in.Op == Input && int(in.Imm) < len(ids) {
 			return ids[in.Imm]
 		}
+		if in.Op == Note { // only the interpreter traces
+			return No
+		}
 		return nil
 	})
 }

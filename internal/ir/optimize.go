@@ -26,18 +26,19 @@ const (
 // short loops, turns small branches into selects and private arrays into Vars, and drops dead code.
 func Optimize(f *Func, tuning Tuning) *Func {
 	for round := range maxRounds {
-		promoted, vars := promotable(f)
+		uses := f.Uses()
+		promoted, vars := promotable(f, uses)
 		if (round >= 2 || round == 1 && tuning.Again) && len(promoted) == 0 {
 			break
 		}
 		o := &optimizer{
 			tuning: tuning, promoted: promoted,
 			values: make([]*Inst, f.Insts), current: make([]*Inst, vars), stamps: make([]int, vars),
-			written: map[*Memory]bool{}, constants: map[uint32]*Inst{}, shared: make(map[expression]*Inst, f.Insts/4),
+			written: map[*Memory]bool{}, constants: map[uint32]*Inst{}, shared: map[fingerprint]*Inst{}, memories: map[*Memory]int32{},
 			facts: map[*Inst]span{}, rolled: map[*Inst]bool{},
 		}
-		for _, use := range f.Uses() {
-			o.written[use.Memory] = use.Written
+		for i, use := range uses {
+			o.written[use.Memory], o.memories[use.Memory] = use.Written, int32(i)
 		}
 		o.open(false)
 		o.replay(f.Body)
@@ -52,7 +53,10 @@ func Optimize(f *Func, tuning Tuning) *Func {
 }
 
 // promotable numbers, after f's Vars, the words of private memories that are only accessed at constant places.
-func promotable(f *Func) (firstVar map[*Memory]int, vars int) {
+func promotable(f *Func, uses []Use) (firstVar map[*Memory]int, vars int) {
+	if !slices.ContainsFunc(uses, func(use Use) bool { return use.Space == Private }) {
+		return nil, f.Vars
+	}
 	indexed := map[*Memory]bool{}
 	Walk(f.Body, func(in *Inst) {
 		if in.Mem != nil && (in.Args[0].Op != Const || in.Args[1].Op != Const) {
@@ -60,7 +64,7 @@ func promotable(f *Func) (firstVar map[*Memory]int, vars int) {
 		}
 	})
 	firstVar, vars = map[*Memory]int{}, f.Vars
-	for _, use := range f.Uses() {
+	for _, use := range uses {
 		if use.Space == Private && !indexed[use.Memory] && use.Words <= maxPromotedWords {
 			firstVar[use.Memory] = vars
 			vars += use.Words
@@ -84,7 +88,8 @@ type optimizer struct {
 	scopes    []*scope
 	loop      *loopState
 	constants map[uint32]*Inst
-	shared    map[expression]*Inst
+	shared    map[fingerprint]*Inst
+	memories  map[*Memory]int32
 	facts     map[*Inst]span
 	rolled    map[*Inst]bool // loops that failed to unroll
 
@@ -101,7 +106,7 @@ type scope struct {
 	block      []*Inst
 	isLoop     bool
 	broken     bool // it ended in a Break
-	shared     []expression
+	shared     []fingerprint
 	outerFacts []fact
 }
 
@@ -110,6 +115,26 @@ type expression struct {
 	imm     uint32
 	a, b, c *Inst
 	mem     *Memory
+}
+
+// fingerprint is an expression in a form that is quick to hash, and that the collector need not scan.
+type fingerprint [6]uint32
+
+func (o *optimizer) fingerprint(e expression) fingerprint {
+	key := fingerprint{3: e.imm, 4: uint32(e.op)}
+	for i, arg := range [...]*Inst{e.a, e.b, e.c} {
+		switch {
+		case arg == nil:
+		case arg.Op != Const:
+			key[i] = uint32(arg.ID)
+		default:
+			key[i], key[4] = arg.Imm, key[4]|(0x100+0x100&truth(arg.Bool))<<(2*i)
+		}
+	}
+	if e.mem != nil {
+		key[5] = uint32(o.memories[e.mem])
+	}
+	return key
 }
 
 func (o *optimizer) top() *scope { return o.scopes[len(o.scopes)-1] }
@@ -152,7 +177,8 @@ func (o *optimizer) splice(block []*Inst) {
 
 // share returns the value of a pure expression, computed once and outside the loops that do not affect it.
 func (o *optimizer) share(e expression) *Inst {
-	if in := o.shared[e]; in != nil {
+	key := o.fingerprint(e)
+	if in := o.shared[key]; in != nil {
 		return in
 	}
 	in := &Inst{Op: e.op, Imm: e.imm, Mem: e.mem, Args: [4]*Inst{e.a, e.b, e.c}}
@@ -164,8 +190,9 @@ func (o *optimizer) share(e expression) *Inst {
 	for e.a != nil && level+1 < len(o.scopes) && !o.scopes[level+1].isLoop {
 		level++
 	}
-	o.shared[e] = in
-	o.scopes[level].shared = append(o.scopes[level].shared, e)
+	if o.shared[key] = in; level > 0 {
+		o.scopes[level].shared = append(o.scopes[level].shared, key)
+	}
 	return o.emitAt(level, in)
 }
 
