@@ -43,7 +43,7 @@ func WriteSummary(w io.Writer, s sim.Status) error {
 			fmt.Fprintf(t, "%s\tnot finite\n", name)
 		}
 	}
-	fmt.Fprintf(t, "backend\t%s from step %d: %s\n", s.Backend, s.Receipts.Decision.Step, s.Receipts.Decision.Reason)
+	fmt.Fprintf(t, "backend\t%s (step %d: %s)\n", s.Backend, s.Receipts.Decision.Step, s.Receipts.Decision.Reason)
 	for _, c := range s.Receipts.Candidates {
 		fmt.Fprintf(t, "  %s\t%s\n", c.Backend, strings.Join(describeCandidate(c), "; "))
 	}

@@ -14,6 +14,7 @@ const (
 	shieldTolerance = 1e-4
 	shieldNoise     = 3e-7
 	dependent       = 1e-11
+	spare           = 2e-6
 	far             = 3e38
 	none            = -1
 )
@@ -145,7 +146,7 @@ func (s *solver) admit(r *row, violation float32, multipliers *inputs) bool {
 	case leaving != none:
 		s.slots[leaving] = row{}
 	case !(square > dependent):
-		s.relaxation = add(s.relaxation, div(violation, most(give, 1e-6)))
+		s.relaxation = add(s.relaxation, affine(div(violation, most(give, 1e-6)), spare, add(1, s.relaxation)))
 		clear(s.slots)
 	case vacant != none:
 		s.slots[vacant] = *r

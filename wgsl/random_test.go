@@ -12,6 +12,7 @@ import (
 	"github.com/twinsim/twinsim/gpu"
 	"github.com/twinsim/twinsim/internal/testbed"
 	"github.com/twinsim/twinsim/parity"
+	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
@@ -21,7 +22,13 @@ var (
 )
 
 func TestRandomProgramsAgree(t *testing.T) {
-	testbed.On(t, testbed.Compiled(), func(t *testing.T, d program.Device) {
+	backends := testbed.Compiled()
+	strongest := backends[len(backends)-1]
+	if device, onGPU := strongest.Device.(gpu.Device); onGPU {
+		device.Lowering = exact.Ladder[len(exact.Ladder)-1]
+		backends = append(backends, testbed.Backend{Name: "strongest", Device: device})
+	}
+	testbed.On(t, backends, func(t *testing.T, d program.Device) {
 		count := *programs
 		if _, onGPU := d.(gpu.Device); count == 0 {
 			count = map[bool]int{false: 500, true: 100}[onGPU]

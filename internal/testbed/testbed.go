@@ -5,6 +5,7 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -27,8 +28,10 @@ import (
 const driverVariable = "VK_DRIVER_FILES"
 
 // Lacking skips a test for want of something, visibly.
-func Lacking(t testing.TB, what error) {
-	t.Helper()
+func Lacking(t interface {
+	Fatal(...any)
+	Skip(...any)
+}, what error) {
 	if os.Getenv("TWINSIM_TEST_STRICT") != "" {
 		t.Fatal(what)
 	}
@@ -140,17 +143,24 @@ func Finish(t testing.TB, d program.Device, trial parity.Trial) map[string][]uin
 	return state
 }
 
-// Python runs a script in a folder, with the interpreter in TWINSIM_TEST_PYTHON or else python3. It needs the given modules.
+// Interpreter is TWINSIM_TEST_PYTHON, or else python3.
+func Interpreter() string { return cmp.Or(os.Getenv("TWINSIM_TEST_PYTHON"), "python3") }
+
+// FindModules fails unless Python can import a list of modules.
+func FindModules(modules string) error {
+	if err := exec.Command(Interpreter(), "-c", "import "+modules).Run(); err != nil {
+		return fmt.Errorf("%s with %s: %w", Interpreter(), modules, err)
+	}
+	return nil
+}
+
+// Python runs a script in a folder, after importing some modules.
 func Python(t testing.TB, folder, modules, script string) string {
 	t.Helper()
-	python, set := os.LookupEnv("TWINSIM_TEST_PYTHON")
-	if !set {
-		python = "python3"
+	if err := FindModules(modules); err != nil {
+		Lacking(t, err)
 	}
-	if err := exec.Command(python, "-c", "import "+modules).Run(); err != nil {
-		Lacking(t, fmt.Errorf("%s with %s: %w", python, modules, err))
-	}
-	command := exec.CommandContext(t.Context(), python, "-c", "import "+modules+"\n"+script)
+	command := exec.CommandContext(t.Context(), Interpreter(), "-c", "import "+modules+"\n"+script)
 	command.Dir = folder
 	output, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", output)

@@ -24,6 +24,7 @@ const TOLERANCE = 1e-4;
 const NOISE = 3e-7;
 // A unit row this close, squared, to the span of the active rows counts as lying in it.
 const DEPENDENT = 1e-11;
+const SPARE = 2e-6;
 const FAR = 3e38;
 const NONE = 255u;
 
@@ -180,7 +181,8 @@ fn admit(row: Row, violation: f32, multipliers: Vector) -> bool {
         give -= rates[i] * slots[i].give;
     }
     let contradiction = leaving == NONE && !(square > DEPENDENT);
-    if contradiction { relaxation += violation / max(give, 1e-6); }
+    // A little more than the least relaxation leaves room for rounding, where the least would leave a single point.
+    if contradiction { relaxation += violation / max(give, 1e-6) + SPARE * (1 + relaxation); }
     for (var i = 0u; i < k; i++) {
         if i == vacant && leaving == NONE { slots[i] = row; }
         if i == leaving || contradiction { slots[i] = Row(); }

@@ -95,7 +95,7 @@ func WriteVTK(w io.Writer, buffers []Named) error {
 			map[byte]string{'f': "Float", 'i': "Int", 'u': "UInt"}[a.kind], html.EscapeString(a.name), len(a.columns), offset)
 		offset += 8 + 4*count*len(a.columns)
 	}
-	kind, whole, piece := "PolyData", "", fmt.Sprintf(`NumberOfPoints="%d"`, count)
+	kind, whole, piece := "PolyData", "", fmt.Sprintf(`NumberOfPoints="%d" NumberOfVerts="1"`, count)
 	if len(shape) > 1 {
 		sides := slices.Concat([]int{1}, shape)[len(shape)-2:]
 		piece = fmt.Sprintf(`Extent="0 %d 0 %d 0 %d"`, sides[2]-1, sides[1]-1, sides[0]-1)
@@ -109,7 +109,14 @@ func WriteVTK(w io.Writer, buffers []Named) error {
 		arrays = append(arrays, positions(arrays))
 		fmt.Fprintln(out, "<Points>")
 		declare(arrays[len(arrays)-1])
-		fmt.Fprintln(out, "</Points>")
+		// ParaView draws only points that belong to a cell: one cell lists them all.
+		fmt.Fprintf(out, `</Points><Verts><DataArray type="UInt32" Name="connectivity" format="appended" offset="%d"/>`+
+			`<DataArray type="UInt32" Name="offsets" format="ascii">%d</DataArray></Verts>`+"\n", offset, count)
+		indices := make([]uint32, count)
+		for i := range indices {
+			indices[i] = uint32(i)
+		}
+		arrays = append(arrays, vtkArray{from: Named{program.Buffer{Scalars: make([]program.Scalar, 1)}, Of(indices)}, columns: []int{0}})
 	}
 	fmt.Fprintf(out, "</Piece></%s>\n<AppendedData encoding=\"raw\">_", kind)
 	for _, a := range arrays {

@@ -1,0 +1,15 @@
+package app
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/twinsim/twinsim/gpu"
+)
+
+func TestACardWithCUDAButNoVulkanIsExplained(t *testing.T) {
+	assert.Contains(t, advice(gpu.Survey{CUDACards: 1}, "linux", ""), "NVIDIA_DRIVER_CAPABILITIES")
+	assert.Contains(t, advice(gpu.Survey{CUDACards: 1}, "linux", "nvidia_icd.json"), "export VK_DRIVER_FILES=nvidia_icd.json")
+	assert.Contains(t, advice(gpu.Survey{}, "linux", ""), "mesa-vulkan-drivers")
+}
