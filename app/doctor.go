@@ -33,7 +33,7 @@ func WriteDiagnosis(w io.Writer, s gpu.Survey) error {
 	if s.CUDACards > 0 {
 		fmt.Fprintf(t, "cuda\tsees %d of this machine's cards\n", s.CUDACards)
 	}
-	fmt.Fprintln(t, "\n"+advice(s, runtime.GOOS, nvidiaManifest()))
+	fmt.Fprintln(t, "\n"+advice(s, nvidiaManifest()))
 	return t.Flush()
 }
 
@@ -43,7 +43,7 @@ func nvidiaManifest() string {
 	return strings.Join(found[:min(len(found), 1)], "")
 }
 
-func advice(s gpu.Survey, system, manifest string) string {
+func advice(s gpu.Survey, manifest string) string {
 	hardware, usable := false, false
 	for i, a := range s.Adapters {
 		hardware, usable = hardware || !a.Software(), usable || !a.Software() && i < len(s.Withheld) && s.Withheld[i] == ""
@@ -55,7 +55,7 @@ func advice(s gpu.Survey, system, manifest string) string {
 		return "Ready. `twinsim parity` compares the GPU with the CPU."
 	case hardware:
 		return "This process was allotted no GPU. Ask the scheduler for one (Slurm: --gpus=1), or set CUDA_VISIBLE_DEVICES."
-	case system != "linux":
+	case runtime.GOOS != "linux":
 		return "No GPU was found, so everything runs on the CPU. If there is one, update its driver."
 	case s.CUDACards == 0:
 		return "No GPU was found, so auto stays on the CPU. If there is one, install its Vulkan driver. On Debian or Ubuntu, for AMD, Intel or software:\n" +

@@ -1,3 +1,5 @@
+//go:build linux
+
 package app
 
 import (
@@ -9,7 +11,7 @@ import (
 )
 
 func TestACardWithCUDAButNoVulkanIsExplained(t *testing.T) {
-	assert.Contains(t, advice(gpu.Survey{CUDACards: 1}, "linux", ""), "NVIDIA_DRIVER_CAPABILITIES")
-	assert.Contains(t, advice(gpu.Survey{CUDACards: 1}, "linux", "nvidia_icd.json"), "export VK_DRIVER_FILES=nvidia_icd.json")
-	assert.Contains(t, advice(gpu.Survey{}, "linux", ""), "mesa-vulkan-drivers")
+	assert.Contains(t, advice(gpu.Survey{CUDACards: 1}, ""), "NVIDIA_DRIVER_CAPABILITIES")
+	assert.Contains(t, advice(gpu.Survey{CUDACards: 1}, "nvidia_icd.json"), "export VK_DRIVER_FILES=nvidia_icd.json")
+	assert.Contains(t, advice(gpu.Survey{}, ""), "mesa-vulkan-drivers")
 }

@@ -38,13 +38,17 @@ type ParityReport struct {
 	Rows     []ParityRow      `json:"cases"`
 }
 
-// Judge runs the trials.
+// Judge runs the hostile shader, and then the trials.
 func Judge(ctx context.Context, panel *parity.Panel, trials []Trial) (report ParityReport, err error) {
 	report.Agree, report.Backends = !panel.Refused, panel.Backends
 	if panel.NoGPU != nil {
 		report.NoGPU = panel.NoGPU.Error()
 	}
-	for _, t := range trials {
+	hostile, err := parity.Hostile()
+	if err != nil {
+		return report, err
+	}
+	for _, t := range append([]Trial{{Trial: hostile.Trial}}, trials...) {
 		row := ParityRow{Model: t.Program.Name, Params: t.Params, Seed: t.Seed, Steps: t.Steps, Recorded: t.Recorded}
 		if row.Hash, row.Verdicts, err = panel.Judge(ctx, t.Trial); err != nil {
 			return report, err

@@ -144,7 +144,7 @@ func TestAPairOfCirclesRepels(t *testing.T) {
 // FLAME GPU publishes 204.50 candidates an agent a step, over 200 steps of a million agents. For the uniform
 // start of any size, the 27 cells of 8 agents, fewer at the walls, give 1 + 216·(1 − 2/(3·cells))³.
 func TestCirclesVisitAsManyAsPublished(t *testing.T) {
-	n, steps, want, within := 216000.0, 1, 1+216*math.Pow(1-2.0/90, 3), 0.5
+	n, steps, want, within := 216000.0, 1, 1+216*(88.0*88*88)/(90*90*90), 0.5
 	if *million {
 		n, steps, want, within = 1e6, 200, 204.5, 0.1
 	}

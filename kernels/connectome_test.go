@@ -15,7 +15,7 @@ import (
 
 func TestLinksEqualABruteForceSearch(t *testing.T) {
 	const links, budget, radius, none = 12, 64, 32, 0xffffffff
-	type node struct{ x, y, z, weight float32 }
+	type node struct{ x, y, z, _ float32 }
 	run := testbed.Run(t, "connectome", 3, sim.Options{Params: testbed.Params{"n": 3000, "extent": 720}})
 	nodes := data.View[node](testbed.Must(run.Read(t.Context(), "nodes")))
 	found := data.View[[links]uint32](testbed.Must(run.Read(t.Context(), "links")))

@@ -64,5 +64,5 @@ var Hostile = sync.OnceValues(func() (*Trajectory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Record(context.Background(), interp.Device{}, Trial{Program: p, Loaded: program.Contents{0: operands}, Steps: 1})
+	return Record(context.Background(), interp.Device{}, Trial{Program: p, Loaded: program.Contents{0: operands}, Steps: 1, Wayward: true})
 })

@@ -16,6 +16,8 @@ type Trial struct {
 	Seed    uint32
 	Loaded  program.Contents
 	Steps   int
+	// Wayward programs go out of bounds and store NaNs on purpose, so the checker is spared them.
+	Wayward bool
 }
 
 // Trajectory is a reference's states at some steps of a trial.

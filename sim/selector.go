@@ -155,14 +155,14 @@ func (r *Run) reconsider(ctx context.Context) error {
 		f.backend.Close()
 		f.err = errSoftware
 	}
-	if f.err != nil {
-		r.describe(GPU, func(c *Candidate) { c.Note = f.err.Error() })
-		if r.decided("stayed, since " + f.err.Error()); r.candidate(GPU).State != Absent && !errors.Is(f.err, errSoftware) {
-			fmt.Fprintln(r.options.Log, "twinsim: staying on the CPU:", f.err)
-		}
-		return nil
+	if f.err == nil {
+		return r.choose(ctx, f, r.outlook(f).forecast())
 	}
-	return r.choose(ctx, f, r.outlook(f).forecast())
+	r.describe(GPU, func(c *Candidate) { c.Note = f.err.Error() })
+	if r.decided("stayed, since " + f.err.Error()); r.candidate(GPU).State != Absent && !errors.Is(f.err, errSoftware) {
+		fmt.Fprintln(r.options.Log, "twinsim: staying on the CPU:", f.err)
+	}
+	return nil
 }
 
 func (r *Run) choose(ctx context.Context, f finding, cost forecast) error {

@@ -47,7 +47,7 @@ func (r *Run) Snapshot(ctx context.Context) (s *Snapshot, err error) {
 
 // capture reuses the memory of a state that is no longer needed, if it is given one.
 func (r *Run) capture(ctx context.Context, spare program.Contents) (s *Snapshot, err error) {
-	s = &Snapshot{moment: r.moment.copy(), state: program.Contents{}, of: r}
+	s = &Snapshot{moment: r.copy(), state: program.Contents{}, of: r}
 	for _, b := range r.program.State() {
 		words := spare[b.Buffer]
 		if words == nil {
@@ -86,7 +86,7 @@ func (r *Run) Reset(ctx context.Context) error {
 
 // impose makes the backend hold a snapshot.
 func (r *Run) impose(ctx context.Context, s *Snapshot) (err error) {
-	if r.moment = s.moment.copy(); r.backend.program != s.program {
+	if r.moment = s.copy(); r.backend.program != s.program {
 		err = r.backend.load(ctx, s.program)
 	}
 	if err = errors.Join(err, r.restoreHosts(s.hosts)); err != nil {

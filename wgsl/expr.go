@@ -225,7 +225,7 @@ func (c *compiler) member(e *syntax.Expr) value {
 
 func (c *compiler) swizzle(e *syntax.Expr, v value) value {
 	letters := "xyzw"[:v.typ.Count]
-	if strings.Contains("rgba", e.Text[:1]) {
+	if strings.IndexAny(e.Text, "rgba") == 0 {
 		letters = "rgba"[:v.typ.Count]
 	}
 	if len(e.Text) > 4 || strings.Trim(e.Text, letters) != "" {

@@ -39,8 +39,8 @@ func Handler(live *sim.Live) http.Handler {
 	mux.Handle("GET /api/status", a.action(func(ctx context.Context, _ *http.Request) (any, error) { return live.Status(ctx) }))
 	mux.Handle("GET /api/glance", a.action(a.glance))
 	for name, control := range map[string]func(context.Context, *http.Request) error{
-		"pause":          func(context.Context, *http.Request) error { live.Paused = true; return nil },
-		"play":           func(context.Context, *http.Request) error { live.Paused = false; return nil },
+		"pause":          a.setPaused(true),
+		"play":           a.setPaused(false),
 		"step":           func(ctx context.Context, _ *http.Request) error { live.Paused = true; return live.Step(ctx, 1) },
 		"reset":          func(ctx context.Context, _ *http.Request) error { live.Failure = nil; return live.Reset(ctx) },
 		"backend/{name}": func(ctx context.Context, r *http.Request) error { return live.Switch(ctx, r.PathValue("name")) },
@@ -53,6 +53,13 @@ func Handler(live *sim.Live) http.Handler {
 		}))
 	}
 	return mux
+}
+
+func (a api) setPaused(paused bool) func(context.Context, *http.Request) error {
+	return func(context.Context, *http.Request) error {
+		a.live.Paused = paused
+		return nil
+	}
 }
 
 // glance is the status without the hash, which would cost a read of the whole state, and with the HUD's own state.

@@ -36,7 +36,8 @@ func TestStatusHasTheHashOfTheUnwatchedRun(t *testing.T) {
 	require.Regexp(t, `^http://127\.0\.0\.1:\d+/$`, address)
 	var status sim.Status
 	for _, path := range []string{"api/frame", "api/frame?after=1", "api/status"} {
-		response := testbed.Must(http.Get(address + path))
+		response, err := http.Get(address + path)
+		require.NoError(t, err)
 		if require.Equal(t, http.StatusOK, response.StatusCode); path == "api/status" {
 			require.NoError(t, json.NewDecoder(response.Body).Decode(&status))
 		}

@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -68,7 +70,7 @@ func (c *runCommand) latestCheckpoint() (latest *sim.Checkpoint, err error) {
 			return nil, err
 		}
 	}
-	if _, absent := os.Stat(c.Checkpoint); absent != nil || c.Checkpoint == c.Resume {
+	if _, err := os.Stat(c.Checkpoint); errors.Is(err, fs.ErrNotExist) || c.Checkpoint == c.Resume {
 		return latest, nil
 	}
 	own, err := sim.ReadCheckpoint(c.Checkpoint)

@@ -116,7 +116,7 @@ func (a Array) columnsFor(b program.Buffer) (columns []column, stride int, err e
 		return a.unnamed().columnsFor(b)
 	case !a.plain() && layout.plain():
 		return nil, 0, fmt.Errorf("%s has no members, so it needs a plain array of shape %v", b.Name, layout.Shape)
-	case !a.plain(), !fits(b.Shape, []int{len(b.Scalars)}) && !(layout.plain() && fits(layout.Shape)):
+	case !a.plain(), !fits(b.Shape, []int{len(b.Scalars)}) && (!layout.plain() || !fits(layout.Shape)):
 		if a.plain() && !layout.plain() {
 			layout.Shape = slices.Concat(b.Shape, []int{len(b.Scalars)})
 		}

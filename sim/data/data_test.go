@@ -74,7 +74,7 @@ func TestWhatNumPySaves(t *testing.T) {
 		"r * 1j": {"grid", "no real numbers"}, "r.astype(str)": {"grid", "holds no numbers"}, "r.astype(object)": {"grid", "holds no numbers"},
 		"np.array([[0.1, 2.5, -3], [4, 5, 6]])": {"agents", agents},
 		"np.array([(-3, 9, (0.1, 2.5)), (6, 9, (4, 5))], np.dtype([('kind', '>i2'), ('größe', 'u1'), ('position', 'f8', 2)], align=True))": {"agents", agents},
-		"np.zeros(2, [('positon', 'f4', 2), ('kind', 'i4')])":                                                                              {"agents", `did you mean "positon[0]"`},
+		"np.zeros(2, [('positio', 'f4', 2), ('kind', 'i4')])":                                                                              {"agents", `did you mean "positio[0]"`},
 	}
 	folder, script, files := t.TempDir(), "r = np.arange(6).reshape(2, 3)\n", map[string]string{}
 	for expression := range cases {

@@ -7,7 +7,10 @@ package jit
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/internal/ir"
@@ -15,6 +18,16 @@ import (
 
 // fuel is about how many instructions run between returns to Go: a millisecond's worth.
 const fuel = 1 << 22
+
+var native = func() *target {
+	switch {
+	case runtime.GOARCH == "arm64":
+		return neonTarget
+	case runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2:
+		return avx2Target
+	}
+	return nil
+}()
 
 // Unit names the vector unit that code is made for. It is empty on a processor that has none we know.
 func Unit() string {

@@ -109,11 +109,11 @@ type pipelineDescriptor struct {
 }
 
 type groupEntry struct {
-	next         unsafe.Pointer
-	binding      uint32
-	buffer       Buffer
-	offset, size uint64
-	_            [2]uintptr
+	_       uintptr
+	binding uint32
+	buffer  Buffer
+	_, size uint64
+	_       [2]uintptr
 }
 
 type groupDescriptor struct {

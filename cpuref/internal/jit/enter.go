@@ -1,8 +1,8 @@
+//go:build amd64 || arm64
+
 package jit
 
 import "unsafe"
-
-var native = neonTarget
 
 // enter calls generated code with subnormals flushed.
 func enter(code unsafe.Pointer, context *uint32)

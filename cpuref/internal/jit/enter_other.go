@@ -4,6 +4,4 @@ package jit
 
 import "unsafe"
 
-var native *target
-
 func enter(unsafe.Pointer, *uint32) { panic("BUG: no code is generated for this processor") }
