@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build run test lint bench
+.PHONY: build run test test-neon lint bench
 
 build:
 	go build -o bin/ ./cmd/twinsim
@@ -13,10 +13,16 @@ run: build
 test:
 	go test ./...
 
+# The arm64 code generator and twins, under qemu-user.
+test-neon:
+	GOARCH=arm64 TWINSIM_WGPU_LIB=none go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+		-run 'Language|Builtins|RandomPrograms|Stencils|Atomics|Endless|H100/.*/variant' ./wgsl/... ./cpuref/vector ./kernels
+
 lint:
 	go vet ./...
 	golangci-lint run
 	tsc --project app/hud/page
+	mypy --strict python/twinsim
 
 bench:
 	go run ./bench $(ARGS)

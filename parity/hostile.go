@@ -55,7 +55,7 @@ func hostileOperands() (words []uint32) {
 // Hostile is the interpreter's run of a shader that tempts drivers, on values that expose them.
 var Hostile = sync.OnceValues(func() (*Trajectory, error) {
 	operands := hostileOperands()
-	const resultWords = 45
+	const resultWords = 46
 	count := len(operands) / 4
 	p, err := model.Dispatch{
 		Source: &source.File{Name: "hostile.wgsl", Text: hostileSource}, Groups: [3]int{count / 64, 1, 1},

@@ -10,7 +10,7 @@ struct Results {
     sign: f32, least: f32, greatest: f32, clamped: f32, selected: u32, negated: u32, magnitude: u32,
     floored: f32, ceiled: f32, truncated: f32, rounded: f32,
     to_signed: i32, to_unsigned: u32, from_signed: f32, from_unsigned: f32, there_and_back: f32,
-    comparisons: u32, signed_quotient: i32, signed_remainder: i32, unsigned_quotient: u32, shifted: u32, absolute: i32,
+    comparisons: u32, number: u32, signed_quotient: i32, signed_remainder: i32, unsigned_quotient: u32, shifted: u32, absolute: i32,
     sine: f32, exponential: f32, packed: u32,
     fresh_variable: u32, short_circuit: u32, past_the_end: u32, shared_word: u32,
 }
@@ -57,6 +57,7 @@ fn floats(out: ptr<function, Results>, a: f32, b: f32, c: f32) {
     out.to_unsigned = u32(a);
     out.there_and_back = f32(i32(a));
     out.comparisons = pack4xU8(vec4u(vec4(a == b, a != b, (a < b), a >= b)));
+    out.number = select(1, bitcast<u32>(out.product), out.product == out.product);
     out.sine = sin(a);
     out.exponential = exp(a);
     out.packed = pack4x8unorm(vec4(a, b, c, 0.5));

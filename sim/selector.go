@@ -158,11 +158,16 @@ func (r *Run) reconsider(ctx context.Context) error {
 	if f.err == nil {
 		return r.choose(ctx, f, r.outlook(f).forecast())
 	}
-	r.describe(GPU, func(c *Candidate) { c.Note = f.err.Error() })
-	if r.decided("stayed, since " + f.err.Error()); r.candidate(GPU).State != Absent && !errors.Is(f.err, errSoftware) {
-		fmt.Fprintln(r.options.Log, "twinsim: staying on the CPU:", f.err)
-	}
+	r.stay(f.err)
 	return nil
+}
+
+// stay records why there is no GPU to move to. Only one that is there but fails is worth a line in the log.
+func (r *Run) stay(cause error) {
+	r.describe(GPU, func(c *Candidate) { c.Note = cause.Error() })
+	if r.decided("stayed, since " + cause.Error()); r.candidate(GPU).State != Absent && !errors.Is(cause, errSoftware) {
+		fmt.Fprintln(r.options.Log, "twinsim: staying on the CPU:", cause)
+	}
 }
 
 func (r *Run) choose(ctx context.Context, f finding, cost forecast) error {

@@ -14,8 +14,10 @@ type printer struct {
 	lowering      Lowering
 	memories      map[*ir.Memory]*memory
 	ordersStorage bool
-	helpers       []string
-	text          strings.Builder
+	// hidesCounts keeps the driver from unrolling loops.
+	hidesCounts bool
+	helpers     []string
+	text        strings.Builder
 }
 
 func newPrinter(f *ir.Func, lowering Lowering) *printer {
@@ -99,7 +101,7 @@ func (p *printer) inst(in *ir.Inst) {
 	switch in.Op {
 	case ir.Set:
 		value := name(in.Args[0])
-		if p.vars[in.Var.ID] || looksLikeFloat(in.Args[0]) {
+		if p.vars[in.Var.ID] || looksLikeFloat(in.Args[0]) || p.hidesCounts && in.Var.Carried && in.Args[0].Op == ir.Const && !in.Var.Bool {
 			value = p.fenced(in.Args[0])
 		}
 		p.line("x%d = %s;", in.Var.ID, value)
@@ -155,11 +157,14 @@ func (p *printer) expression(in *ir.Inst) string {
 	}
 	helper, isFloat := floatHelpers[in.Op]
 	switch {
+	case (in.Op == ir.FEq || in.Op == ir.FLe) && in.Args[0] == in.Args[1]: // drivers take these to be always true
+		helper, operands = "is_number", operands[:1]
 	case in.Op == ir.Xor && in.Bool:
 		return fmt.Sprintf("%s != %s", operands...)
 	case !isFloat:
 		return fmt.Sprintf(integerForms[in.Op], operands...)
-	case !slices.Contains(p.helpers, helper):
+	}
+	if !slices.Contains(p.helpers, helper) {
 		p.helpers = append(p.helpers, helper)
 	}
 	return fmt.Sprintf(helper+"(%s"+strings.Repeat(", %s", len(operands)-1)+")", operands...)

@@ -51,6 +51,7 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 	f, groups := schedule(k, target.MaxGroups)
 	s := &Shader{Groups: groups, Invocations: k.Invocations()}
 	p := newPrinter(f, target.Lowering)
+	p.hidesCounts = target.CapsLoops // the same driver takes exponential time over a loop that it has unrolled
 	var globals strings.Builder
 	for _, use := range f.Uses() {
 		m := p.memories[use.Memory]

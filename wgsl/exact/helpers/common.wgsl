@@ -5,6 +5,7 @@ fn U(x: f32) -> u32 { return bitcast<u32>(x); }
 fn I(x: u32) -> i32 { return bitcast<i32>(x); }
 fn W(x: i32) -> u32 { return bitcast<u32>(x); }
 fn is_nan(x: u32) -> bool { return (x & 0x7fffffffu) > 0x7f800000u; }
+fn is_number(x: u32) -> bool { return !is_nan(x); }
 fn flush(x: u32) -> u32 { return select(x, x & 0x80000000u, (x & 0x7f800000u) == 0u); }
 
 fn fadd(a: u32, b: u32) -> u32 { return rounded_add(a, b); }

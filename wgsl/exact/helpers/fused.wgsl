@@ -1,7 +1,8 @@
 // For devices whose fma rounds only once, and whose min and max are IEEE's.
 
-fn fmin(a: u32, b: u32) -> u32 { return U(min(F(a), F(b))); }
-fn fmax(a: u32, b: u32) -> u32 { return U(max(F(a), F(b))); }
+// The driver must not see that the operands are the same, or it would not flush.
+fn fmin(a: u32, b: u32) -> u32 { return U(min(F(a), F(b + K.zero))); }
+fn fmax(a: u32, b: u32) -> u32 { return U(max(F(a), F(b + K.zero))); }
 
 // From 2^-60 to 2^60, no step below can overflow or underflow.
 fn moderate(x: u32) -> bool { return (x & 0x7fffffffu) - 0x21800000u < 0x3c000000u; }
