@@ -2,6 +2,7 @@
 package data
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -25,6 +26,8 @@ type Field struct {
 	Shape []int
 	// bigEndian is how the field was in its file, and will be again.
 	bigEndian bool
+	// problem is why a table's column cannot be used.
+	problem error
 }
 
 // Array is little-endian elements, the last axis varying fastest.
@@ -90,7 +93,7 @@ func View[T any](a Array) []T {
 // Numbers gives every scalar in order.
 func (a Array) Numbers() ([]float64, error) {
 	columns, err := a.columns()
-	if err != nil {
+	if err = cmp.Or(err, firstProblem(columns)); err != nil {
 		return nil, err
 	}
 	numbers := make([]float64, 0, a.Len()*len(columns))
@@ -109,6 +112,14 @@ type column struct {
 	offset  int
 	integer bool
 	read    func([]byte) float64
+	problem error
+}
+
+func firstProblem(columns []column) (problem error) {
+	for _, c := range columns {
+		problem = cmp.Or(problem, c.problem)
+	}
+	return problem
 }
 
 var (
@@ -142,7 +153,7 @@ func (a Array) columns() (columns []column, err error) {
 			return nil, fmt.Errorf("the type %s holds no real numbers that can be read", f.typeName())
 		}
 		for i := 0; i < product(f.Shape) && !padding && a.Len() > 0; i++ {
-			columns = append(columns, column{f.Name + subscript(i, f.Shape), offset + i*f.Size, f.Kind != 'f', read})
+			columns = append(columns, column{f.Name + subscript(i, f.Shape), offset + i*f.Size, f.Kind != 'f', read, f.problem})
 		}
 		offset += f.bytes()
 	}

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -111,7 +112,9 @@ func (a Array) columnsFor(b program.Buffer) (columns []column, stride int, err e
 	switch {
 	case !a.plain() && !layout.plain() && fits(b.Shape):
 		columns, err = matchNames(columns, b, a.origin == fromTable)
-		return columns, a.elementBytes(), err
+		return columns, a.elementBytes(), cmp.Or(err, firstProblem(columns))
+	case firstProblem(columns) != nil:
+		return nil, 0, firstProblem(columns)
 	case !a.plain() && layout.plain() && a.origin == fromTable:
 		return a.unnamed().columnsFor(b)
 	case !a.plain() && layout.plain():

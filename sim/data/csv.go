@@ -27,6 +27,8 @@ type table struct {
 	// Columns outside first..end are empty or an index.
 	first, end int
 	numbers    []float64
+	// problems has each column's first cell that is no number. In a named column it matters only if that is used.
+	problems []error
 	// counting is set while the first row, 0, 1, 2 and so on, could be the header that pandas writes.
 	counting bool
 	decimals decimalMarks
@@ -55,9 +57,9 @@ func ReadCSV(r io.Reader) (Array, error) {
 		if err != nil {
 			return Array{}, err
 		}
-		if err := t.add(row); err != nil {
-			line, _ := reader.FieldPos(0)
-			return Array{}, fmt.Errorf("line %d: %w", line, err)
+		line, _ := reader.FieldPos(0)
+		if err := t.add(row, line); err != nil {
+			return Array{}, err
 		}
 	}
 }
@@ -82,27 +84,39 @@ func findSeparator(text []byte) rune {
 	return ','
 }
 
-func (t *table) add(row []string) error {
+var spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])$`)
+
+func isComment(row []string) bool {
+	return strings.HasPrefix(row[0], "#") && !spreadsheetError.MatchString(row[0])
+}
+
+func (t *table) add(row []string, line int) error {
 	for i := range row {
 		row[i] = strings.TrimSpace(row[i])
 	}
 	for len(row) > 0 && row[len(row)-1] == "" {
 		row = row[:len(row)-1]
 	}
-	if len(row) == 0 || t.end > 0 && strings.HasPrefix(row[0], "#") {
+	if len(row) == 0 || t.end > 0 && isComment(row) {
 		return nil
 	}
 	if t.end == 0 && !t.begin(row) {
 		t.preamble = append(t.preamble, row)
 		return nil
 	}
-	if len(row) != t.end {
-		return fmt.Errorf("it ends after column %d, but the table has %d", len(row), t.end)
+	named := len(t.header) >= t.end
+	switch {
+	case len(row) > t.end, len(row) < t.end && !named:
+		return fmt.Errorf("line %d: it ends after column %d, but the table has %d", line, len(row), t.end)
+	case !named && strings.Join(row[:t.first], "") != "":
+		return fmt.Errorf("line %d has a value in column %d, which is empty in the first row", line, t.first)
 	}
-	for i, cell := range row[t.first:] {
+	for i, cell := range append(row, make([]string, t.end-len(row))...)[t.first:] {
 		x, err := t.decimals.parse(cell, t.separator)
-		if err != nil {
-			return fmt.Errorf("column %d: %w", t.first+i+1, err)
+		if err != nil && t.problems[i] == nil {
+			if t.problems[i] = fmt.Errorf("line %d: column %d: %w", line, t.first+i+1, err); !named {
+				return t.problems[i]
+			}
 		}
 		t.numbers = append(t.numbers, x)
 	}
@@ -122,7 +136,7 @@ func counts(row []string) bool {
 
 // begin reports whether a row is the first with numbers, and if so settles the columns.
 func (t *table) begin(row []string) bool {
-	if !slices.ContainsFunc(row, isNumber) || strings.HasPrefix(row[0], "#") || t.preamble == nil && row[0] == "" && counts(row[1:]) {
+	if !slices.ContainsFunc(row, isNumber) || isComment(row) || t.preamble == nil && row[0] == "" && counts(row[1:]) {
 		return false
 	}
 	t.end = len(row)
@@ -136,6 +150,7 @@ func (t *table) begin(row []string) bool {
 	for t.first < len(row)-1 && (t.header == nil && row[t.first] == "" || t.first < len(t.header) && t.header[t.first] == "") {
 		t.first++
 	}
+	t.problems = make([]error, t.end-t.first)
 	t.counting = t.header == nil && counts(row)
 	return true
 }
@@ -160,7 +175,7 @@ func (t *table) array() (Array, error) {
 		if named[name] || name == "" {
 			return Array{}, fmt.Errorf("column %d needs a name of its own, not %q", t.first+i+1, name)
 		}
-		named[name], a.Fields = true, append(a.Fields, Field{Name: name, Kind: 'f', Size: 8})
+		named[name], a.Fields = true, append(a.Fields, Field{Name: name, Kind: 'f', Size: 8, problem: t.problems[i]})
 	}
 	return a, nil
 }

@@ -107,7 +107,7 @@ func TestATruncatedFileIsRefusedBeforeItsMemoryIsTaken(t *testing.T) {
 
 var tables = map[string]any{
 	"0.1,2.5,-3\n4,5,6\n": agents,
-	"kind,Position X,position_y,note\r\n-3,0.1,2.5,7\r\n6,4,5,7":                 agents,
+	"kind,Position X,position_y,note\r\n-3,0.1,2.5,seen\r\n6,4,5":                agents,
 	"\ufeffBirds, 2027\n\nposition[0];position[1];kind\n0,1;2,5;-3\n4;5;6\n;;\n": agents,
 	",position.x,position.y,kind\n0,0.1,2.5,-3\n1,4,5,6\n":                       agents,
 	"# position_0 position_1 kind\n1e-01 2.5  -3\n4 5 6\n":                       agents,
@@ -119,7 +119,10 @@ var tables = map[string]any{
 	"1,234;2;3\n4;5;6\n":                                                         "may be a fraction or thousands",
 	"1.5,\"2,000\",3\n4,5,6\n":                                                   "both points and commas",
 	"0,1,2\n4.5,5,6\n":                                                           "may be a header or data",
-	"a,b,c\n":                                                                    "no row of numbers",
+	"#N/A,2,3\n4,5,6\n7,8,9\n":                                                   `line 1: column 1: "#N/A"`,
+	",2,3,4\n4,5,6,7\n":                                                          "empty in the first row",
+	"position_x,position_y,kind\n1,2\n4,5,6\n":                                   `line 2: column 3: ""`,
+	"a,b,c\n": "no row of numbers",
 }
 
 func TestTables(t *testing.T) {
