@@ -81,16 +81,16 @@ func (in *instance) compile(ctx context.Context, passes []program.Pass) error {
 		if in.pipelines[k] != nil {
 			continue
 		}
-		p := &pipeline{Shader: exact.Lower(in.slabs.rewrite(k), exact.Target{Lowering: in.Lowering, MaxGroups: in.MaxGroups, CapsLoops: in.capsLoops})}
+		p := &pipeline{Shader: exact.Lower(in.slabs.rewrite(k), exact.Target{Lowering: in.Lowering, MaxGroups: in.MaxGroups, CapsLoops: in.capsLoops, StoredConstants: in.Software()})}
 		for what, use := range map[string][2]int{
-			"bindings": {len(p.Buffers), in.MaxBuffers}, "invocations in a workgroup": {p.Invocations, in.MaxInvocations},
+			"bindings": {len(p.Buffers), in.MaxBuffers - 2}, "invocations in a workgroup": {p.Invocations, in.MaxInvocations},
 			"bytes of workgroup memory": {p.WorkgroupBytes, in.MaxWorkgroupBytes},
 		} {
 			if use[0] > use[1] {
 				return fmt.Errorf("%s needs %d %s, but the limit of %s is %d", k.Name, use[0], what, in.Name, use[1])
 			}
 		}
-		shader := child.Shader{Owner: in.owner, Text: p.Text, CanFault: p.CanFault}
+		shader := child.Shader{Owner: in.owner, Text: p.Text, CanFault: p.CanFault, StoredConstants: in.Software()}
 		for _, use := range p.Buffers {
 			shader.Writable = append(shader.Writable, use.Written)
 		}

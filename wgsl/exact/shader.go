@@ -15,6 +15,8 @@ type Target struct {
 	MaxGroups int
 	// CapsLoops is set for a driver that silently ends loops after so many turns.
 	CapsLoops bool
+	// StoredConstants makes binding 0 storage. Some lavapipes compile the values of a uniform into the shader, and so see through every fence.
+	StoredConstants bool
 }
 
 // SubgroupWidth is the width that a Shuffle assumes.
@@ -31,9 +33,7 @@ func Uniform(seed, step uint32) [8]uint32 {
 	return [8]uint32{0, math.Float32bits(1), ir.SignBit, 2, step, seed}
 }
 
-const uniformDeclaration = `struct Constants { zero: u32, one: f32, negative_zero: f32, two: u32, step: u32, seed: u32 }
-@group(0) @binding(0) var<uniform> K: Constants;
-`
+const constantsType = "struct Constants { zero: u32, one: f32, negative_zero: f32, two: u32, step: u32, seed: u32 }\n"
 
 // Shader is WGSL text with an entry point `main`, and how to dispatch it.
 type Shader struct {
@@ -53,6 +53,12 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 	p := newPrinter(f, target.Lowering)
 	p.hidesCounts = target.CapsLoops // the same driver takes exponential time over a loop that it has unrolled
 	var globals strings.Builder
+	if target.StoredConstants {
+		globals.WriteString("@group(0) @binding(0) var<storage, read> stored: Constants;\nvar<private> K: Constants;\n")
+		p.line("K = stored;")
+	} else {
+		globals.WriteString("@group(0) @binding(0) var<uniform> K: Constants;\n")
+	}
 	for _, use := range f.Uses() {
 		m := p.memories[use.Memory]
 		switch use.Space {
@@ -88,7 +94,7 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 		fmt.Fprintf(&globals, "@group(0) @binding(%d) var<storage, read_write> fault: u32;\n", len(s.Buffers)+1)
 	}
 	s.Text = fmt.Sprintf("%s%s%s@compute @workgroup_size(%d)\nfn main(%s) {\n%s}\n",
-		uniformDeclaration, globals.String(), target.Lowering.define(p.helpers), s.Invocations, inputs, p.text.String())
+		constantsType, globals.String(), target.Lowering.define(p.helpers), s.Invocations, inputs, p.text.String())
 	return s
 }
 

@@ -108,7 +108,7 @@ func (s *Service) Open(adapter int, _ *Nothing) (err error) {
 	if s.device, err = s.adapters[adapter].Open(); err != nil {
 		return err
 	}
-	if s.uniform, err = s.device.NewBuffer(MaxSteps*uniformSpacing, webgpu.Uniform); err != nil {
+	if s.uniform, err = s.device.NewBuffer(MaxSteps*uniformSpacing, webgpu.Uniform|webgpu.Storage); err != nil {
 		return err
 	}
 	if s.staging, err = s.device.NewBuffer(WindowBytes+4, webgpu.Staging); err != nil {
@@ -141,10 +141,10 @@ func (s *Service) Allocate(a Allocation, buffers *[]webgpu.Buffer) error {
 
 // Shader is lowered WGSL.
 type Shader struct {
-	Owner    int
-	Text     string
-	Writable []bool
-	CanFault bool
+	Owner                     int
+	Text                      string
+	Writable                  []bool
+	CanFault, StoredConstants bool
 }
 
 // Compile makes a pipeline.
@@ -152,7 +152,7 @@ func (s *Service) Compile(shader Shader, id *int) error {
 	if shader.CanFault {
 		shader.Writable = append(shader.Writable, true)
 	}
-	p, err := s.device.NewPipeline(shader.Text, shader.Writable)
+	p, err := s.device.NewPipeline(shader.Text, shader.StoredConstants, shader.Writable)
 	if err != nil {
 		return err
 	}

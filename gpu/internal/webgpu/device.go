@@ -86,8 +86,8 @@ func (d *Device) NewBuffer(bytes int64, usage Usage) (Buffer, error) {
 	return Buffer(d.create("Buffer", unsafe.Pointer(&bufferDescriptor{usage: uint64(usage), size: uint64(bytes)}))), d.check()
 }
 
-// NewPipeline compiles the entry point `main`. Binding 0 is a uniform with a dynamic offset, and storage follows.
-func (d *Device) NewPipeline(text string, writable []bool) (Pipeline, error) {
+// NewPipeline compiles the entry point `main`. Binding 0 has a dynamic offset, and is a uniform unless it is stored. Storage follows.
+func (d *Device) NewPipeline(text string, stored bool, writable []bool) (Pipeline, error) {
 	source := &shaderSource{chained{sType: sTypeWGSL}, viewOf(text)}
 	module := d.create("ShaderModule", unsafe.Pointer(&labelled{next: unsafe.Pointer(source)}))
 	defer wgpu.Call("wgpuShaderModuleRelease", module)
@@ -98,7 +98,9 @@ func (d *Device) NewPipeline(text string, writable []bool) (Pipeline, error) {
 	for i := range entries {
 		e := &entries[i]
 		if e.binding, e.visibility, e.buffer.kind = uint32(i), stageCompute, bindReadOnly; i == 0 {
-			e.buffer.kind, e.buffer.dynamic = bindUniform, 1
+			if e.buffer.dynamic = 1; !stored {
+				e.buffer.kind = bindUniform
+			}
 		} else if writable[i-1] {
 			e.buffer.kind = bindStorage
 		}
