@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/twinsim/twinsim/app"
+	"github.com/twinsim/twinsim/internal/machine"
 )
 
 type commands struct {
@@ -57,6 +59,9 @@ func main() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "twinsim:", err)
 		os.Exit(2)
+	}
+	if _, set := os.LookupEnv("GOMEMLIMIT"); !set && machine.Memory() > 0 {
+		debug.SetMemoryLimit(machine.Memory() / 10 * 8) // or old copies of a large state could fill a cgroup before they were collected
 	}
 	ctx := untilSignal()
 	command.BindTo(ctx, (*context.Context)(nil))

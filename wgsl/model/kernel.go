@@ -64,7 +64,9 @@ func (d Dispatch) Compile() (*program.Program, error) {
 			return nil, fmt.Errorf("%s: %w", d.Source.Name, err)
 		}
 	}
-	if entries := shader.Entries(); d.Entry == "" && len(entries) != 1 {
+	if entries := shader.Entries(); len(entries) == 0 {
+		return nil, fmt.Errorf("%s has no @compute function", d.Source.Name)
+	} else if d.Entry == "" && len(entries) > 1 {
 		return nil, fmt.Errorf("%s has %d entry points %v: choose one with --entry", d.Source.Name, len(entries), entries)
 	} else if d.Entry == "" {
 		d.Entry = entries[0]
