@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mathext/prng"
 
 	"github.com/twinsim/twinsim/cpuref/interp"
 	"github.com/twinsim/twinsim/internal/testbed"
@@ -20,7 +21,7 @@ import (
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
-var million = flag.Bool("million", false, "run circles with a million agents, which takes minutes on a CPU")
+var published = flag.Bool("published", false, "run all 200 steps of the circles benchmark, which takes minutes on a CPU")
 
 func TestExamplesAreOrderFreeAndAgreeEverywhere(t *testing.T) {
 	files := testbed.Must(filepath.Glob("*/*.toml"))
@@ -141,14 +142,24 @@ func TestAPairOfCirclesRepels(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{0, 0, -0.3, 0, 0, 0.3}, testbed.Numbers(t, run, "points"), 1e-6)
 }
 
-// FLAME GPU publishes 204.50 candidates an agent a step, over 200 steps of a million agents. For the uniform
-// start of any size, the 27 cells of 8 agents, fewer at the walls, give 1 + 216·(1 − 2/(3·cells))³.
-func TestCirclesVisitAsManyAsPublished(t *testing.T) {
-	n, steps, want, within := 216000.0, 1, 1+216*(88.0*88*88)/(90*90*90), 0.5
-	if *million {
-		n, steps, want, within = 1e6, 200, 204.5, 0.1
+// benchmarkStart is the start that FLAME GPU's benchmark makes of a seed: C++'s mt19937_64, uniform in a cube of side 100.
+func benchmarkStart(seed uint64) data.Array {
+	random, points := prng.NewMT19937_64(), make([]float32, 3e6)
+	random.Seed(seed)
+	for i := range points {
+		points[i] = float32(min(float32(random.Uint64())*0x1p-64, 1-0x1p-24)*100) - 50
 	}
-	run, mean := testbed.Run(t, "circles", 0, sim.Options{Backend: sim.Auto, Steps: steps, Params: testbed.Params{"n": n}}), 0.0
+	return data.Of(points, 1e6, 3)
+}
+
+// FLAME GPU publishes 204.501 to 204.508 candidates an agent a step, over 200 steps of a million agents and three seeds.
+// The first step alone should see itself and 27 cells of 8 agents, fewer at the walls: 1 + 216·(1 − 2/150)³.
+func TestCirclesVisitAsManyAsPublished(t *testing.T) {
+	steps, want, within := 1, 1+216*(148.0*148*148)/(150*150*150), 0.2
+	if *published {
+		steps, want, within = 200, 204.5, 0.01
+	}
+	run, mean := testbed.Run(t, "circles", 0, sim.Options{Backend: sim.Auto, Steps: steps, Load: testbed.Arrays{"points": benchmarkStart(1)}}), 0.0
 	for range steps {
 		require.NoError(t, run.Step(t.Context(), 1))
 		mean += float64(testbed.Must(run.Observe(t.Context()))["candidates"]) / float64(steps)
