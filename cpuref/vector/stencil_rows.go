@@ -19,10 +19,19 @@ type rowWriter struct {
 
 func (w *rowWriter) build() *ir.Func {
 	lanes, width := jit.Lanes(), w.Size[0]
-	middle := (width - lanes - w.Radius) / lanes * lanes
+	// A short cell is done two vectors to a turn, which halves the loop's own cost.
+	turn := lanes
+	if len(w.Cell.Body) < 64 {
+		turn *= 2
+	}
+	middle := (width - lanes - w.Radius) / turn * turn
 	w.For(w.Input(firstY), w.Input(endY), 1, func(y *ir.Inst) {
 		w.vector(ir.Word(0), 0, y)
-		w.For(ir.Word(0), ir.Word(middle), lanes, func(x *ir.Inst) { w.vector(x, lanes, y) })
+		w.For(ir.Word(0), ir.Word(middle), turn, func(x *ir.Inst) {
+			for left := lanes; left <= turn; left += lanes {
+				w.vector(x, left, y)
+			}
+		})
 		// The last vector may overlap the one before, and writes the same values again.
 		for x := lanes + middle; x < width; x += lanes {
 			w.vector(ir.Word(0), min(x, width-lanes), y)
