@@ -179,21 +179,29 @@ func openOutput(run *sim.Run, job Job) (*output, error) {
 	return o, err
 }
 
+// holdsAnything is false for the empty table and folder that a run leaves when it fails early.
+func holdsAnything(name string) bool {
+	info, err := os.Lstat(name)
+	if err != nil || !info.IsDir() {
+		return err == nil && info.Size() > 0
+	}
+	entries, err := os.ReadDir(name)
+	return err != nil || len(entries) > 0
+}
+
 func (o *output) makeRoom(names []string, overwrite bool) error {
+	names = slices.DeleteFunc(names, func(name string) bool { return name != filepath.Base(name) || !filepath.IsLocal(name) || name == "." })
 	for _, name := range names {
-		if name != filepath.Base(name) || !filepath.IsLocal(name) || name == "." || !exists(o.path(name)) {
-			continue
-		}
-		// An empty folder of series is what a run leaves that stopped before its first step.
-		if entries, err := os.ReadDir(o.path(name)); !overwrite && (err != nil || len(entries) > 0) {
+		if !overwrite && holdsAnything(o.path(name)) {
 			return sim.BadInput(fmt.Errorf("%s is in the way, and is not this run's: choose another --out, or add --overwrite", o.path(name)))
 		}
 	}
 	for _, name := range names {
-		if name == filepath.Base(name) && filepath.IsLocal(name) && name != "." {
-			if err := os.RemoveAll(o.path(name)); err != nil {
-				return err
-			}
+		if !exists(o.path(name)) {
+			continue
+		}
+		if err := os.RemoveAll(o.path(name)); err != nil {
+			return err
 		}
 	}
 	return nil

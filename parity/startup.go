@@ -54,5 +54,9 @@ func Admit(ctx context.Context, c *gpu.Connection, ladder []exact.Lowering, samp
 			return device, attempts, nil
 		}
 	}
-	return gpu.Device{}, attempts, fmt.Errorf("%s fails parity even under the strongest lowering: at %v", c.Name, attempts[len(attempts)-1].Difference)
+	last, hint := attempts[len(attempts)-1].Difference, ""
+	if hostile.Program.Find(last.Buffer) < 0 {
+		hint = "; if the model has a race, --backend checked finds it"
+	}
+	return gpu.Device{}, attempts, fmt.Errorf("%s fails parity even under the strongest lowering: at %v%s", c.Name, last, hint)
 }

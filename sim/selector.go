@@ -151,14 +151,15 @@ func (r *Run) reconsider(ctx context.Context) error {
 	f := <-r.found
 	r.cancel()
 	r.selector = selector{}
-	if f.err == nil && f.backend.device.(gpu.Device).Software() {
+	switch {
+	case f.backend == nil:
+		r.stay(f.err)
+	case f.backend.device.(gpu.Device).Software():
 		f.backend.Close()
-		f.err = errSoftware
-	}
-	if f.err == nil {
+		r.stay(errSoftware)
+	default:
 		return r.choose(ctx, f, r.outlook(f).forecast())
 	}
-	r.stay(f.err)
 	return nil
 }
 
