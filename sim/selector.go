@@ -146,7 +146,7 @@ func (r *Run) outlook(f finding) outlook {
 func (r *Run) reconsider(ctx context.Context) error {
 	const fewestSamples = 3
 	if len(r.found) == 0 || r.broken != nil || r.sampleCount(CPU) < fewestSamples && !r.options.Calibrate {
-		return nil
+		return r.broken
 	}
 	f := <-r.found
 	r.cancel()
