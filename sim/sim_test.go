@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/twinsim/twinsim/gpu"
 	"github.com/twinsim/twinsim/internal/testbed"
 	"github.com/twinsim/twinsim/parity"
 	"github.com/twinsim/twinsim/sim"
@@ -26,7 +27,11 @@ func must(t *testing.T, err error) {
 	require.NoError(t, err)
 }
 
+// TestMain keeps calibrations out of the user's cache, where the library may be.
 func TestMain(m *testing.M) {
+	if library, err := gpu.FindLibrary(); err == nil {
+		check(os.Setenv(gpu.LibraryVariable, library))
+	}
 	cache := testbed.Must(os.MkdirTemp("", "cache"))
 	defer os.RemoveAll(cache)
 	check(os.Setenv("XDG_CACHE_HOME", cache))
