@@ -88,7 +88,7 @@ func Describe(names []string) (c Catalogue, err error) {
 		}
 		d := Description{m.Name, m.Description, map[string]model.Param{}}
 		for name, param := range m.Params {
-			param.Default = new(defaults[name])
+			param.Default = new(model.AsTyped(defaults[name]))
 			d.Params[name] = param
 		}
 		c.Models = append(c.Models, d)

@@ -64,7 +64,7 @@ func (l *Live) draw(ctx context.Context) {
 	if l.program.Canvas < 0 || l.broken != nil || now == l.drawn || !l.frames.isWanted() {
 		return
 	}
-	frame, err := l.Frame(ctx)
+	frame, err := l.Frame(context.WithoutCancel(ctx)) // a GPU that is stopped in the middle takes the state with it
 	if l.fail(err); err == nil {
 		l.drawn = now
 		l.frames.offer(&drawnFrame{l.issue(), l.step, frame})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/twinsim/twinsim/parity"
+	"github.com/twinsim/twinsim/wgsl/model"
 )
 
 // The states of a candidate, which sort in the order in which it passes through them.
@@ -186,7 +187,7 @@ func (r *Run) Glance() Status {
 	}
 	if s.Backend = s.Receipts.Decision.Backend; r.model != nil {
 		for name := range r.model.Params {
-			s.Params[name] = r.program.Params[name]
+			s.Params[name] = model.AsTyped(r.program.Params[name])
 		}
 	}
 	return s

@@ -145,7 +145,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Checkpoint != "" {
+	if c.Checkpoint != "" || c.Steps == nil && c.Out+c.PNG != "" { // a signal must then leave a state to save
 		options.Grace = 20 * time.Second // within the time that schedulers leave between SIGTERM and SIGKILL
 	}
 	run, record, err := c.open(ctx, options)

@@ -30,6 +30,12 @@ func Number(x float64) string {
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
+// AsTyped is the value that Number prints: 0.04, rather than the nearest f32.
+func AsTyped(x float64) float64 {
+	typed, _ := strconv.ParseFloat(Number(x), 64)
+	return typed
+}
+
 // values gathers the parameters that were set, implied by loaded arrays, or given a default in the model file.
 func (m *Model) values(settings Settings) (map[string]float64, error) {
 	values := maps.Clone(settings.Params)

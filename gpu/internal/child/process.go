@@ -1,6 +1,7 @@
 package child
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -153,7 +154,7 @@ func (p *Process) call(ctx context.Context, limit time.Duration, method string, 
 			}
 			return nil
 		case <-p.alive.Done():
-			return errors.Join(ctx.Err(), context.Cause(p.alive))
+			return cmp.Or(ctx.Err(), context.Cause(p.alive))
 		case <-pong:
 			pong, silent = nil, 0
 		case <-ticker.C:
