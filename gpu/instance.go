@@ -54,14 +54,7 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	}
 	in := &instance{Device: d, owner: int(d.owners.Add(1)), program: p, slabs: slabs, pipelines: map[*ir.Kernel]*pipeline{}, rounds: map[*ir.Kernel]int{}}
 	passes := slices.Concat(p.Stages[program.Step], p.Stages[program.Screen])
-	if s := p.FusableStencil(); s != nil {
-		if plan := planStream(s, d.Software(), d.shuffles); s.Axes == 3 {
-			in.fused, in.fusedSteps = program.Pass{Kernel: columnKernel(s), Stencil: s}, 1
-		} else if plan.steps > 1 && s.Axes == 2 {
-			in.fused, in.fusedSteps = program.Pass{Kernel: plan.kernel(), Stencil: s}, plan.steps
-		}
-	}
-	if in.fusedSteps > 0 {
+	if in.fused, in.fusedSteps = d.fuse(p.FusableStencil()); in.fusedSteps > 0 {
 		passes = append(passes, in.fused)
 	}
 	err := d.process.Call(ctx, d.Limit, "Allocate", child.Allocation{Owner: in.owner, Bytes: sizes}, &in.buffers)
@@ -73,6 +66,20 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 		return nil, err
 	}
 	return in, nil
+}
+
+// fuse gives a stencil's tuned pass and the steps that it takes, which are 0 if there is none.
+func (d Device) fuse(s *program.Stencil) (program.Pass, int) {
+	switch {
+	case s == nil:
+	case s.Axes == 3:
+		return program.Pass{Kernel: columnKernel(s), Stencil: s}, 1
+	default:
+		if plan := planStream(s, d.Software(), d.shuffles); plan.steps > 1 {
+			return program.Pass{Kernel: plan.kernel(), Stencil: s}, plan.steps
+		}
+	}
+	return program.Pass{}, 0
 }
 
 func (in *instance) compile(ctx context.Context, passes []program.Pass) error {

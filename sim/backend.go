@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/twinsim/twinsim/cpuref"
 	"github.com/twinsim/twinsim/cpuref/interp"
 	"github.com/twinsim/twinsim/cpuref/vector"
 	"github.com/twinsim/twinsim/gpu"
 	"github.com/twinsim/twinsim/internal/machine"
-	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
@@ -154,10 +152,10 @@ func (r *Run) begin(ctx context.Context, at *Snapshot) (err error) {
 
 // Switch moves the run to another backend, which changes none of its results. If that cannot be opened, the run stays.
 func (r *Run) Switch(ctx context.Context, name string) error {
-	switch {
-	case !slices.Contains(Backends(), name):
-		return BadInput(suggest.Unknown("backend", name, Backends()))
-	case r.options.Inexact:
+	if err := checkBackendName(name); err != nil {
+		return BadInput(err)
+	}
+	if r.options.Inexact {
 		return BadInput(errors.New("an inexact run stays on the GPU"))
 	}
 	if err := r.checkMemory(name); err != nil {

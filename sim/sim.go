@@ -33,6 +33,13 @@ const (
 // Backends lists the names of the backends.
 func Backends() []string { return []string{Auto, GPU, CPU, Ref, Checked} }
 
+func checkBackendName(name string) error {
+	if !slices.Contains(Backends(), name) {
+		return suggest.Unknown("backend", name, Backends())
+	}
+	return nil
+}
+
 // Options is how a run is made. The zero value will do.
 type Options struct {
 	Seed   uint32
@@ -131,9 +138,10 @@ func (o *Options) validate() error {
 		o.Backend = Checked
 	}
 	o.Backend, o.Grace, o.Log = cmp.Or(o.Backend, Auto), cmp.Or(o.Grace, 500*time.Millisecond), cmp.Or(o.Log, io.Discard)
+	if err := checkBackendName(o.Backend); err != nil {
+		return err
+	}
 	switch {
-	case !slices.Contains(Backends(), o.Backend):
-		return suggest.Unknown("backend", o.Backend, Backends())
 	case o.Inexact && o.Backend != GPU:
 		return errors.New("--inexact needs --backend gpu")
 	case o.Trace != nil && o.Backend != Checked:

@@ -60,7 +60,6 @@ func (a *assembler) addStencil(spec passSpec) error {
 	plain := s.Plain(name, floats)
 	s.Cell = ir.Optimize(s.Cell, ir.Tuning{})
 	ir.DelayParams(s.Cell)
-	s.Loops = s.Cell.Has(ir.Loop)
 	a.add(program.Pass{Kernel: plain, Stencil: s})
 	return nil
 }

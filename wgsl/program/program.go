@@ -126,7 +126,7 @@ func (p *Program) WorkingBytes() int64 {
 // having no loop, it may be given values that mean nothing, for cells whose results are dropped.
 func (p *Program) FusableStencil() *Stencil {
 	if passes := p.Stages[Step]; len(passes) == 1 {
-		if s := passes[0].Stencil; s != nil && s.Radius > 0 && !s.Loops {
+		if s := passes[0].Stencil; s != nil && s.Radius > 0 && !s.Cell.Has(ir.Loop) {
 			return s
 		}
 	}

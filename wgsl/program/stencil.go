@@ -7,8 +7,6 @@ import "github.com/twinsim/twinsim/internal/ir"
 type Stencil struct {
 	// Cell is optimised, writes no memory, and gives a result for each field. Use it through Apply.
 	Cell *ir.Func
-	// Loops is set if Cell has a loop.
-	Loops bool
 	// Fields hold one word a cell, row by row. Spares receive the next step.
 	Fields, Spares []*ir.Memory
 	Axes, Radius   int
