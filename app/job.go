@@ -2,6 +2,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,11 @@ type Job struct {
 
 	Checkpoint      string
 	CheckpointEvery time.Duration
-	PNG             string
+	PNG, Video      string
+	// FrameEvery is the steps between a video's frames.
+	FrameEvery int
+	// Log is told of whatever is done otherwise than asked.
+	Log io.Writer
 
 	// Progress, if set, is a terminal for the progress bar.
 	Progress io.Writer
@@ -41,6 +46,8 @@ type Keeper struct {
 	Job
 	run    *sim.Run
 	output *output
+	video  *video
+	viewer sim.Viewer
 	// due is when the next checkpoint is, and saved the step of the last.
 	due   time.Time
 	saved int
@@ -49,15 +56,17 @@ type Keeper struct {
 // Keep makes sure, before any time is spent, that a job's files can be written and that they destroy nothing.
 func Keep(ctx context.Context, run *sim.Run, job Job) (k *Keeper, err error) {
 	k = &Keeper{Job: job, run: run, saved: -1}
-	if job.PNG != "" && run.Program().Canvas < 0 {
-		return nil, sim.ErrNoView
+	if job.PNG+job.Video != "" {
+		if err := run.CheckView(); err != nil {
+			return nil, err
+		}
 	}
 	if job.Out != "" {
 		if k.output, err = openOutput(run, job); err != nil {
 			return nil, err
 		}
 	}
-	for _, name := range []string{job.PNG, job.Checkpoint} {
+	for _, name := range []string{job.PNG, job.Video, job.Checkpoint} {
 		if name != "" && !exists(filepath.Dir(name)) {
 			return nil, sim.BadInput(fmt.Errorf("%s: there is no folder %s", name, filepath.Dir(name)))
 		}
@@ -65,19 +74,34 @@ func Keep(ctx context.Context, run *sim.Run, job Job) (k *Keeper, err error) {
 	if job.Checkpoint != "" {
 		safefile.Sweep(filepath.Dir(job.Checkpoint), filepath.Base(job.Checkpoint))
 	}
+	if job.Video != "" {
+		if k.video, err = startVideo(job.Video, run.Steps(), cmp.Or(job.Log, io.Discard)); err != nil {
+			return nil, err
+		}
+	}
 	// The first checkpoint comes early, so that a full or read-only disk shows early.
 	k.due = time.Now().Add(min(job.CheckpointEvery, 5*time.Second))
 	return k, k.recordIfDue(ctx)
 }
 
-// Close lets go of the files.
+// Close lets go of the files. A video that was cut short keeps its frames.
 func (k *Keeper) Close() {
+	_ = k.video.finish() // its failure has been reported, unless the run's own came first
 	if k.output != nil {
 		k.output.table.close()
 	}
 }
 
 func (k *Keeper) recordIfDue(ctx context.Context) error {
+	if k.video != nil && (k.run.Steps()%k.FrameEvery == 0 || k.run.Steps() == k.Steps) {
+		frame, err := k.run.Frame(ctx, &k.viewer)
+		if err == nil {
+			err = k.video.add(frame)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if k.Every == 0 || k.run.Steps()%k.Every != 0 {
 		return nil
 	}
@@ -143,6 +167,9 @@ func (k *Keeper) advance(ctx context.Context, bar *progress) error {
 		if k.Every > 0 {
 			steps = min(steps, k.Every-k.run.Steps()%k.Every)
 		}
+		if k.video != nil {
+			steps = min(steps, k.FrameEvery-k.run.Steps()%k.FrameEvery)
+		}
 		if err := k.run.Step(ctx, steps); err != nil {
 			return err
 		}
@@ -165,12 +192,12 @@ func (k *Keeper) Finish(ctx context.Context) (sim.Status, error) {
 		return status, err
 	}
 	// Each is tried, so that one full disk does not cost the others.
-	failures := []error{k.checkpoint(ctx)}
+	failures := []error{k.checkpoint(ctx), k.video.finish()}
 	if k.output != nil {
 		failures = append(failures, k.output.finish(ctx, status))
 	}
 	if k.PNG != "" {
-		frame, err := k.run.Frame(ctx)
+		frame, err := k.run.Frame(ctx, nil)
 		if err == nil {
 			err = safefile.Write(k.PNG, func(w io.Writer) error { return png.Encode(w, frame) })
 		}

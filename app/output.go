@@ -46,10 +46,11 @@ type claim struct {
 // output is the folder of one run's results.
 type output struct {
 	claim
-	folder string
-	run    *sim.Run
-	inputs map[string]data.Array
-	table  *observations
+	folder    string
+	run       *sim.Run
+	inputs    map[string]data.Array
+	table     *observations
+	overwrite bool
 }
 
 func exists(name string) bool {
@@ -151,7 +152,7 @@ func WriteJSON(w io.Writer, value any) error {
 
 // openOutput claims a folder. What it holds already must be this run's own, unless the job says to overwrite it.
 func openOutput(run *sim.Run, job Job) (*output, error) {
-	o := &output{claim: claim{Run: run.Identity(), Every: job.Every, Formats: job.Formats}, folder: job.Out, run: run, inputs: job.Inputs}
+	o := &output{claim: claim{Run: run.Identity(), Every: job.Every, Formats: job.Formats}, folder: job.Out, run: run, inputs: job.Inputs, overwrite: job.Overwrite}
 	if o.Formats = slices.Compact(slices.Sorted(slices.Values(o.Formats))); o.Formats == nil {
 		o.Formats = []string{NPY}
 	}
@@ -261,6 +262,14 @@ func (o *output) settle() error {
 
 // finish writes the last state, and then the record that marks the folder as complete.
 func (o *output) finish(ctx context.Context, status sim.Status) error {
+	// A live run that was edited may have other buffers than it claimed files for.
+	claimed := o.Files
+	if err := o.plan(); err != nil {
+		return err
+	}
+	if err := o.makeRoom(slices.DeleteFunc(slices.Clone(o.Files), func(name string) bool { return slices.Contains(claimed, name) }), o.overwrite); err != nil {
+		return err
+	}
 	if err := o.saveState(ctx, true, func(f file) string { return o.path(f.name + f.extension) }); err != nil {
 		return err
 	}

@@ -47,6 +47,9 @@ func WriteSummary(w io.Writer, s sim.Status) error {
 	for _, c := range s.Receipts.Candidates {
 		fmt.Fprintf(t, "  %s\t%s\n", c.Backend, strings.Join(describeCandidate(c), "; "))
 	}
+	for _, pass := range slices.Concat(s.Receipts.Passes, s.Receipts.FramePasses) {
+		fmt.Fprintf(t, "pass %s\t%s\n", pass.Name, duration(pass.Seconds))
+	}
 	return t.Flush()
 }
 
@@ -55,9 +58,9 @@ func describeCandidate(c sim.Candidate) []string {
 	for _, attempt := range c.Parity {
 		facts = append(facts, fmt.Sprintf("parity %s under %s", map[bool]string{true: "passed", false: "failed"}[attempt.Passed], attempt.Lowering))
 	}
-	for i, timing := range []sim.Timing{c.Compute, c.Upload, c.Download} {
+	for i, timing := range []sim.Timing{c.Compute, c.Frame, c.Upload, c.Download} {
 		if timing.Samples > 0 {
-			facts = append(facts, duration(timing.Median)+[]string{" a step", " to upload", " to download"}[i])
+			facts = append(facts, duration(timing.Median)+[]string{" a step", " a frame", " to upload", " to download"}[i])
 		}
 	}
 	return slices.DeleteFunc(append(facts, map[bool]string{true: "calibration from the cache"}[c.Cached]), func(fact string) bool { return fact == "" })
@@ -108,6 +111,9 @@ func (c Catalogue) WriteTable(w io.Writer) error {
 			}
 			if p.Max != nil {
 				bounds += " to " + model.Number(*p.Max)
+			}
+			if p.Choices != nil {
+				bounds = strings.Join(p.Choices, "|")
 			}
 			fmt.Fprintf(t, "  %s=%s\t%s\t%s\t%s\n", name, model.Number(*p.Default), p.Unit, strings.TrimSpace(bounds), p.About)
 		}

@@ -64,6 +64,11 @@ func (s *scene) Run(ctx context.Context, batch program.Batch) error {
 	return ctx.Err()
 }
 
+func (s *scene) Become(ctx context.Context, p *program.Program) error {
+	s.Program, s.twin = p, twins[p.Twin]
+	return s.resident.Become(ctx, p)
+}
+
 func (s *scene) number(param string) float32 { return flush(float32(s.Params[param])) }
 
 func (s *scene) count(param string) int { return int(s.Params[param]) }

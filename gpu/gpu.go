@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/twinsim/twinsim/gpu/internal/child"
@@ -43,7 +42,6 @@ type Connection struct {
 	index               int
 	opened              bool
 	capsLoops, shuffles bool
-	owners              atomic.Int64
 }
 
 func start(ctx context.Context, library string) (*child.Process, []Adapter, error) {

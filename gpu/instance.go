@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,7 +19,6 @@ const submissionTime = 50 * time.Millisecond
 
 type instance struct {
 	Device
-	owner   int
 	program *program.Program
 	slabs   slabs
 	// buffers are by the slabs' numbers; a stencil pass exchanges some.
@@ -29,6 +29,10 @@ type instance struct {
 	fusedSteps int
 	// rounds is how many times each list of passes fits in a submission.
 	rounds map[*ir.Kernel]int
+
+	// handles are the child's numbers for buffers, and compiled those for pipelines, by their text.
+	handles  map[webgpu.Buffer]int
+	compiled map[string]int
 }
 
 type pipeline struct {
@@ -44,28 +48,80 @@ type binding struct {
 
 // Load gives a program its buffers.
 func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance, error) {
-	slabs := cutIntoSlabs(p, d.MaxBufferBytes)
-	sizes := make([]int64, len(slabs.all))
-	for i, slab := range slabs.all {
-		sizes[i] = 4 * int64(slab.Words)
-	}
 	if err := d.open(ctx); err != nil {
 		return nil, err
 	}
-	in := &instance{Device: d, owner: int(d.owners.Add(1)), program: p, slabs: slabs, pipelines: map[*ir.Kernel]*pipeline{}, rounds: map[*ir.Kernel]int{}}
-	passes := slices.Concat(p.Stages[program.Step], p.Stages[program.Screen])
-	if in.fused, in.fusedSteps = d.fuse(p.FusableStencil()); in.fusedSteps > 0 {
-		passes = append(passes, in.fused)
-	}
-	err := d.process.Call(ctx, d.Limit, "Allocate", child.Allocation{Owner: in.owner, Bytes: sizes}, &in.buffers)
-	if err == nil {
-		err = in.compile(ctx, passes)
-	}
-	if err != nil {
+	in := &instance{Device: d, program: &program.Program{}, handles: map[webgpu.Buffer]int{}, compiled: map[string]int{}}
+	if err := in.Become(ctx, p); err != nil {
 		in.Close()
 		return nil, err
 	}
 	return in, nil
+}
+
+func (in *instance) Become(ctx context.Context, p *program.Program) error {
+	constants := p.NewConstants(in.program)
+	sameCode := slices.EqualFunc(p.Stages[:], in.program.Stages[:], slices.Equal) &&
+		slices.EqualFunc(p.Buffers, in.program.Buffers, func(a, b program.Buffer) bool { return a.Memory == b.Memory })
+	if !sameCode {
+		if err := in.replace(ctx, p); err != nil {
+			return err
+		}
+	}
+	in.program = p
+	return constants.WriteTo(ctx, in)
+}
+
+// replace moves the buffers that stay to their new numbers, and compiles what a step needs.
+func (in *instance) replace(ctx context.Context, p *program.Program) error {
+	slabs := cutIntoSlabs(p, in.MaxBufferBytes)
+	buffers := make([]webgpu.Buffer, len(slabs.all))
+	for i, from := range p.Inherit(in.program) {
+		for n := 0; from >= 0 && n < len(slabs.of[i]); n++ {
+			buffers[slabs.of[i][n].Buffer] = in.buffers[in.slabs.of[from][n].Buffer]
+		}
+	}
+	if err := in.release(ctx, buffers); err != nil {
+		return err
+	}
+	for i, slab := range slabs.all {
+		if buffers[i] == 0 {
+			var made child.Allocation
+			if err := in.process.Call(ctx, in.Limit, "Allocate", 4*int64(slab.Words), &made); err != nil {
+				return err
+			}
+			buffers[i], in.handles[made.Buffer] = made.Buffer, made.ID
+		}
+	}
+	in.slabs, in.buffers = slabs, buffers
+	passes := slices.Concat(p.Stages[program.Step], p.Stages[program.Screen])
+	if in.fused, in.fusedSteps = in.fuse(p.FusableStencil()); in.fusedSteps > 0 {
+		passes = append(passes, in.fused)
+	}
+	return in.compile(ctx, passes)
+}
+
+// release frees all bindings, and the buffers that do not stay. The pipelines that were in use are kept
+// for one more program, which is likely to have some of the same.
+func (in *instance) release(ctx context.Context, staying []webgpu.Buffer) error {
+	var ids []int
+	unused := in.compiled
+	in.compiled = map[string]int{}
+	for _, p := range in.pipelines {
+		in.compiled[p.Text] = p.id
+		delete(unused, p.Text)
+		for _, b := range p.bindings {
+			ids = append(ids, b.id)
+		}
+	}
+	for buffer, id := range in.handles {
+		if !slices.Contains(staying, buffer) {
+			ids = append(ids, id)
+			delete(in.handles, buffer)
+		}
+	}
+	in.pipelines, in.rounds = map[*ir.Kernel]*pipeline{}, map[*ir.Kernel]int{}
+	return in.process.Call(ctx, in.Limit, "Release", slices.AppendSeq(ids, maps.Values(unused)), nil)
 }
 
 // fuse gives a stencil's tuned pass and the steps that it takes, which are 0 if there is none.
@@ -97,14 +153,16 @@ func (in *instance) compile(ctx context.Context, passes []program.Pass) error {
 				return fmt.Errorf("%s needs %d %s, but the limit of %s is %d", k.Name, use[0], what, in.Name, use[1])
 			}
 		}
-		shader := child.Shader{Owner: in.owner, Text: p.Text, CanFault: p.CanFault, StoredConstants: in.Software()}
+		shader := child.Shader{Text: p.Text, CanFault: p.CanFault, StoredConstants: in.Software()}
 		for _, use := range p.Buffers {
 			shader.Writable = append(shader.Writable, use.Written)
 		}
-		if err := in.process.Call(ctx, slowLimit, "Compile", shader, &p.id); err != nil {
-			return fmt.Errorf("compiling %s: %w", k.Name, err)
+		if p.id = in.compiled[p.Text]; p.id == 0 {
+			if err := in.process.Call(ctx, slowLimit, "Compile", shader, &p.id); err != nil {
+				return fmt.Errorf("compiling %s: %w", k.Name, err)
+			}
 		}
-		in.pipelines[k] = p
+		in.pipelines[k], in.compiled[p.Text] = p, p.id
 	}
 	return nil
 }
@@ -120,7 +178,7 @@ func (in *instance) bind(ctx context.Context, p *pipeline) (int, error) {
 	for _, use := range p.Buffers {
 		b.buffers = append(b.buffers, in.buffers[use.Buffer])
 	}
-	if err := in.process.Call(ctx, in.Limit, "Bind", child.Binding{Owner: in.owner, Pipeline: p.id, Buffers: b.buffers, Groups: p.Groups}, &b.id); err != nil {
+	if err := in.process.Call(ctx, in.Limit, "Bind", child.Binding{Pipeline: p.id, Buffers: b.buffers, Groups: p.Groups}, &b.id); err != nil {
 		return 0, err
 	}
 	p.bindings = append(p.bindings, b)
@@ -132,10 +190,12 @@ func (in *instance) Stride() int { return max(in.fusedSteps, 1) }
 func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 	if batch.Stage == program.Step && in.fusedSteps > 0 {
 		whole := batch.Count - batch.Count%in.fusedSteps
-		if err := in.repeat(ctx, []program.Pass{in.fused}, in.fusedSteps, program.Batch{Seed: batch.Seed, First: batch.First, Count: whole}); err != nil {
+		if err := in.repeat(ctx, []program.Pass{in.fused}, in.fusedSteps, program.Batch{Seed: batch.Seed, First: batch.First, Count: whole, Seconds: batch.Seconds}); err != nil {
 			return err
 		}
-		batch.First, batch.Count = batch.First+whole, batch.Count-whole
+		if batch.First, batch.Count = batch.First+whole, batch.Count-whole; whole > 0 {
+			batch.Seconds = nil
+		}
 	}
 	return in.repeat(ctx, in.program.Stages[batch.Stage], 1, batch)
 }
@@ -148,19 +208,25 @@ func (in *instance) repeat(ctx context.Context, passes []program.Pass, stride in
 	for step, end := batch.First, batch.First+batch.Count; step < end; {
 		rounds := min(max(in.rounds[passes[0].Kernel], 1), (end-step)/stride)
 		submission := child.Submission{Seed: batch.Seed}
+		if step == batch.First && in.Timestamps {
+			submission.Timed = min(len(batch.Seconds), child.MaxTimed)
+		}
 		for range rounds {
 			if err := in.record(ctx, &submission, passes, step); err != nil {
 				return err
 			}
 			step += stride
 		}
-		var fault uint32
+		var outcome child.Outcome
 		began := time.Now()
-		if err := in.process.Call(ctx, in.Limit, "Run", submission, &fault); err != nil {
+		if err := in.process.Call(ctx, in.Limit, "Run", submission, &outcome); err != nil {
 			return err
 		}
-		if fault != 0 {
-			return map[uint32]error{exact.FaultLoopCap: ErrLoopCap, exact.FaultSubgroupWidth: errSubgroupWidth}[fault]
+		if outcome.Fault != 0 {
+			return map[uint32]error{exact.FaultLoopCap: ErrLoopCap, exact.FaultSubgroupWidth: errSubgroupWidth}[outcome.Fault]
+		}
+		for i, seconds := range outcome.Seconds {
+			batch.Seconds[i] = seconds / float64(stride)
 		}
 		in.rounds[passes[0].Kernel] = min(int(time.Duration(rounds)*submissionTime/max(time.Since(began), 1)), child.MaxSteps)
 	}
@@ -182,41 +248,9 @@ func (in *instance) record(ctx context.Context, submission *child.Submission, pa
 	return nil
 }
 
-// stretch gives as much of some words of a buffer as one call can carry.
-func (in *instance) stretch(buffer, offset, words int) child.Stretch {
-	slab, at := in.slabs.find(buffer, offset)
-	return child.Stretch{Buffer: in.buffers[slab.Buffer], Offset: 4 * int64(at), Bytes: min(4*words, 4*(slab.Words-at), child.WindowBytes)}
-}
-
-func (in *instance) Read(ctx context.Context, buffer int, visit func(offset int, words []uint32) error) error {
-	return in.process.WithWindow(func(window []byte, call child.Caller) (err error) {
-		for offset, total := 0, in.program.Buffers[buffer].Words; offset < total && err == nil; {
-			piece := in.stretch(buffer, offset, total-offset)
-			if err = call(ctx, in.Limit, "Read", piece, nil); err == nil {
-				err = visit(offset, program.AsWords(window[:piece.Bytes]))
-			}
-			offset += piece.Bytes / 4
-		}
-		return err
-	})
-}
-
-func (in *instance) Write(ctx context.Context, buffer, offset int, words []uint32) error {
-	return in.process.WithWindow(func(window []byte, call child.Caller) (err error) {
-		for done := 0; done < len(words) && err == nil; {
-			piece := in.stretch(buffer, offset+done, len(words)-done)
-			done += copy(program.AsWords(window[:piece.Bytes]), words[done:])
-			err = call(ctx, in.Limit, "Write", piece, nil)
-		}
-		return err
-	})
-}
-
-func (in *instance) Clear(ctx context.Context) error {
-	return in.process.Call(ctx, in.Limit, "Clear", in.buffers, nil)
-}
-
 func (in *instance) Close() {
-	// If this fails, the child has gone and its memory with it.
-	_ = in.process.Call(context.Background(), in.Limit, "Release", in.owner, nil)
+	// If this fails, the child has gone and its memory with it. The second frees the pipelines that the first keeps.
+	for range 2 {
+		_ = in.release(context.Background(), nil)
+	}
 }

@@ -23,7 +23,7 @@ func Sample(ctx context.Context, trial Trial) (*Trajectory, error) {
 	// Beyond this many words the interpreter would keep the GPU waiting for too long.
 	const mostInterpreted = 1 << 16
 	var reference program.Device = cpuref.Reference{}
-	if trial.Program.Twin == "" && trial.Program.WorkingBytes() > 4*mostInterpreted {
+	if trial.Program.Twin == "" && program.Bytes(trial.Program.Buffers) > 4*mostInterpreted {
 		reference = vector.Device{Threads: 1}
 	}
 	if trial.Steps = 2; trial.Program.FusableStencil() != nil {

@@ -80,7 +80,7 @@ func (p *Panel) Judge(ctx context.Context, trial Trial) (hash string, verdicts [
 	for _, backend := range p.Backends {
 		t := whole
 		if backend.slow {
-			if t = whole.Until(slowSteps); trial.Wayward || trial.Program.WorkingBytes() > slowBytes {
+			if t = whole.Until(slowSteps); trial.Wayward || program.Bytes(trial.Program.Buffers) > slowBytes {
 				continue
 			}
 		}

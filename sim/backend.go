@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,10 +17,11 @@ import (
 // backend is a device with a program on it. It counts what crosses to and from the device,
 // and marks a GPU's errors as ones that a run can survive.
 type backend struct {
-	name     string
-	device   program.Device
-	program  *program.Program
-	instance program.Instance
+	name   string
+	device program.Device
+	// program is what the instance holds: base, which is the run's, or that with a view.
+	base, program *program.Program
+	instance      program.Instance
 	// used is set once the buffers are no longer zeros.
 	used    bool
 	traffic traffic
@@ -46,10 +48,34 @@ func (b *backend) load(ctx context.Context, p *program.Program) error {
 		b.instance.Close()
 	}
 	instance, err := b.device.Load(ctx, p)
-	if b.instance, b.program, b.used = instance, p, false; err != nil {
-		b.instance, b.program = nil, nil
+	if b.instance, b.base, b.program, b.used = instance, p, p, false; err != nil {
+		b.instance, b.base, b.program = nil, nil, nil
 	}
 	return b.blame(err)
+}
+
+// Become adds a view to the program or changes its parameters.
+func (b *backend) Become(ctx context.Context, p *program.Program) error {
+	if p == b.program {
+		return nil
+	}
+	b.program = p
+	return b.blame(b.instance.Become(ctx, p))
+}
+
+// adopt gives the backend the run's program. The state survives unless the twin differs, and a view if it still fits.
+func (r *Run) adopt(ctx context.Context) error {
+	b, p := r.backend, r.program
+	switch {
+	case b.base == p:
+		return nil
+	case b.base == nil || b.base.Twin != p.Twin:
+		return b.load(ctx, p)
+	case r.scene != nil:
+		p = cmp.Or(r.scene.Over(p, r.drawnSize), p)
+	}
+	b.base = r.program
+	return b.Become(ctx, p)
 }
 
 func (b *backend) Run(ctx context.Context, batch program.Batch) error {
@@ -64,6 +90,11 @@ func (b *backend) Stride() int { return b.instance.Stride() }
 func (b *backend) Read(ctx context.Context, buffer int, visit func(int, []uint32) error) error {
 	b.traffic.calls, b.traffic.downloaded = b.traffic.calls+1, b.traffic.downloaded+4*float64(b.program.Buffers[buffer].Words)
 	return b.blame(b.instance.Read(ctx, buffer, visit))
+}
+
+func (b *backend) Peek(ctx context.Context, buffer, offset int, into []uint32) error {
+	b.traffic.calls, b.traffic.downloaded = b.traffic.calls+1, b.traffic.downloaded+4*float64(len(into))
+	return b.blame(b.instance.Peek(ctx, buffer, offset, into))
 }
 
 func (b *backend) Write(ctx context.Context, buffer, offset int, words []uint32) error {
@@ -87,8 +118,8 @@ func (b *backend) Close() {
 	}
 }
 
-func (r *Run) checkMemory(name string) error {
-	buffers, state := program.Bytes(r.program.Buffers), program.Bytes(r.program.State())
+func checkMemory(p *program.Program, name string) error {
+	buffers, state := program.Bytes(p.Buffers), program.Bytes(p.State())
 	// Beside its buffers, a run needs room to read its state out. A GPU's two snapshots stand in for the buffers.
 	need := buffers + state
 	switch name {
@@ -97,7 +128,7 @@ func (r *Run) checkMemory(name string) error {
 	case Checked:
 		need = interp.CheckOverhead * buffers
 	}
-	return machine.CheckMemory(r.program.Name+" at this size", need)
+	return machine.CheckMemory(p.Name+" at this size", need)
 }
 
 // openBackend loads the run's program on a named backend, or on the CPU for Auto.
@@ -121,7 +152,7 @@ func (r *Run) openBackend(ctx context.Context, name string) (*backend, error) {
 		device := vector.Device{Threads: r.options.Threads}
 		b.name, b.device, detail = CPU, device, device.String()
 	}
-	r.describe(b.name, func(c *Candidate) { c.State, c.Adapter = Detected, detail })
+	r.describe(b.name, func(c *Candidate) { c.State, c.Adapter = max(c.State, Detected), detail })
 	return b, b.load(ctx, r.program)
 }
 
@@ -158,7 +189,7 @@ func (r *Run) Switch(ctx context.Context, name string) error {
 	if r.options.Inexact {
 		return BadInput(errors.New("an inexact run stays on the GPU"))
 	}
-	if err := r.checkMemory(name); err != nil {
+	if err := checkMemory(r.program, name); err != nil {
 		return BadInput(err)
 	}
 	now, err := r.Snapshot(ctx)
@@ -176,6 +207,33 @@ func (r *Run) Switch(ctx context.Context, name string) error {
 		r.startProbe()
 	}
 	return r.Restore(ctx, now)
+}
+
+// Recalibrate times the backends afresh, while the run waits. Under Auto it then chooses between them.
+func (r *Run) Recalibrate(ctx context.Context) error {
+	now, err := r.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	r.stopProbe()
+	r.edit(func(*Receipts) { r.samples = nil })
+	r.options.Calibrate = true
+	if err := r.calibrate(ctx, now); err != nil {
+		return err
+	}
+	if r.options.Backend != Auto {
+		r.stopProbe()
+		return nil
+	}
+	cpu, err := r.openBackend(ctx, CPU)
+	if err != nil {
+		return err
+	}
+	r.replaceBackend(cpu, "recalibrated")
+	if err := r.Restore(ctx, now); err != nil {
+		return err
+	}
+	return r.reconsider(ctx)
 }
 
 func (r *Run) replaceBackend(next *backend, reason string) {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -9,20 +10,22 @@ import (
 
 	"github.com/twinsim/twinsim/gpu"
 	"github.com/twinsim/twinsim/internal/safefile"
-	"github.com/twinsim/twinsim/wgsl/program"
+	"github.com/twinsim/twinsim/wgsl/model"
 )
 
-// calibration is a backend's time to reach step 0, and samples of its time for a step, in seconds.
+// calibration is a backend's time to reach step 0, and samples of its time for a step and a frame, in seconds.
 type calibration struct {
-	SetUp float64   `json:"set_up"`
-	Steps []float64 `json:"steps"`
+	SetUp  float64   `json:"set_up"`
+	Steps  []float64 `json:"steps"`
+	Frames []float64 `json:"frames,omitempty"`
 }
 
 // calibrationKey covers the machine, the driver, this build, and the model at its size.
-func calibrationKey(device gpu.Device, recipe Recipe, p *program.Program) string {
+func (q gpuRequest) calibrationKey(device gpu.Device) string {
 	host, _ := os.Hostname()
 	build, _ := debug.ReadBuildInfo()
-	return hashJSON(host, device.Name, device.Driver, device.Lowering.Name, build, recipe.Sources.Texts, p.Params, p.Given)
+	return hashJSON(host, device.Name, device.Driver, device.Lowering.Name, build, cmp.Or(q.model, &model.Model{}).Bundle.Texts, q.program.Params, q.program.Given,
+		q.options.FrameEvery > 0, q.options.Resolution)
 }
 
 func calibrationFile(key string) (string, error) {

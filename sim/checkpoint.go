@@ -27,35 +27,47 @@ const (
 )
 
 type checkpointHeader struct {
-	Recipe  Recipe             `json:"recipe"`
-	Step    int                `json:"step"`
-	Params  map[string]float64 `json:"params,omitempty"`
-	Pending []Event            `json:"pending,omitempty"`
-	Hosts   []savedHost        `json:"hosts,omitempty"`
+	Recipe Recipe             `json:"recipe"`
+	Step   int                `json:"step"`
+	Params map[string]float64 `json:"params,omitempty"`
+	// Edited is the model, if it is no longer the recipe's.
+	Edited  *model.Bundle `json:"edited,omitempty"`
+	Pending []Event       `json:"pending,omitempty"`
+	Hosts   []savedHost   `json:"hosts,omitempty"`
 }
 
 // SaveCheckpoint writes all that is needed to go on, on any backend and machine. If it fails, the file stays as it was.
 func (r *Run) SaveCheckpoint(ctx context.Context, name string) error {
+	write, err := r.TakeCheckpoint(ctx)
+	if err != nil {
+		return err
+	}
+	return safefile.Write(name, write)
+}
+
+// TakeCheckpoint gives a function that writes the checkpoint of this step, on any goroutine.
+func (r *Run) TakeCheckpoint(ctx context.Context) (write func(io.Writer) error, err error) {
 	if r.model == nil {
-		return BadInput(errors.New("a lone kernel has no checkpoints"))
+		return nil, BadInput(errors.New("a lone kernel has no checkpoints"))
 	}
 	if err := r.survive(ctx, r.screen); err != nil {
-		return err
+		return nil, err
 	}
 	s, err := r.Snapshot(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.dropAnchor(s, false)
-	header, err := json.Marshal(checkpointHeader{r.recipeAt(s.moment), s.step, s.params, s.pending, s.hosts})
-	if err != nil {
-		return err
+	fields := checkpointHeader{Recipe: r.recipeAt(s.moment), Step: s.step, Params: s.params, Pending: s.pending, Hosts: s.hosts}
+	if !maps.Equal(r.model.Bundle.Texts, r.recipe.Sources.Texts) {
+		fields.Edited = &r.model.Bundle
 	}
+	header, err := json.Marshal(fields)
 	parts := [][]byte{binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion), uint32(len(header))), header}
 	for _, b := range s.program.State() {
 		parts = append(parts, program.AsBytes(s.state[b.Buffer]))
 	}
-	return safefile.Write(name, func(file io.Writer) error {
+	return func(file io.Writer) error {
 		sum := sha256.New()
 		for _, part := range parts {
 			if _, err := io.MultiWriter(file, sum).Write(part); err != nil {
@@ -64,7 +76,7 @@ func (r *Run) SaveCheckpoint(ctx context.Context, name string) error {
 		}
 		_, err := file.Write(sum.Sum(nil))
 		return err
-	})
+	}, err
 }
 
 // Checkpoint is a checkpoint file that has been read and found whole.
@@ -145,8 +157,13 @@ func Resume(ctx context.Context, c *Checkpoint, options Options) (*Run, error) {
 	return r.resume(ctx, c)
 }
 
-// Continue is Open, but at a checkpoint, which must be of that very run.
-func Continue(ctx context.Context, m *model.Model, c *Checkpoint, options Options) (*Run, error) {
+// Continue is Open, but at a checkpoint, which must be of that very run. The model may be as it was last edited.
+func Continue(ctx context.Context, m *model.Model, c *Checkpoint, options Options) (_ *Run, err error) {
+	if c.Edited != nil && maps.Equal(c.Edited.Texts, m.Bundle.Texts) {
+		if m, err = c.Recipe.load(); err != nil {
+			return nil, BadInput(fmt.Errorf("%s: %w", c.name, err))
+		}
+	}
 	r, err := prepare(m, options)
 	if err != nil {
 		return nil, BadInput(err)
@@ -174,10 +191,15 @@ func (r *Run) resume(ctx context.Context, c *Checkpoint) (*Run, error) {
 }
 
 func (c *Checkpoint) snapshot(r *Run) (s *Snapshot, err error) {
-	s = &Snapshot{moment: moment{step: c.Step, params: c.Params, pending: c.Pending}, state: program.Contents{}, hosts: c.Hosts}
-	if r.first != nil && maps.Equal(c.Params, r.first.params) {
+	s = &Snapshot{moment: moment{step: c.Step, model: r.model, params: c.Params, pending: c.Pending}, state: program.Contents{}, hosts: c.Hosts}
+	if c.Edited != nil {
+		if s.model, err = loadBundle(*c.Edited); err != nil {
+			return nil, err
+		}
+	}
+	if r.first != nil && c.Edited == nil && maps.Equal(c.Params, r.first.params) {
 		s.program = r.first.program
-	} else if s.program, err = r.model.Compile(c.Recipe.settings(c.Params)); err != nil {
+	} else if s.program, err = s.model.Compile(c.Recipe.settings(c.Params)); err != nil {
 		return nil, err
 	}
 	if program.Bytes(s.program.State()) != int64(len(c.state)) || len(c.Hosts) != len(s.program.Hosts) || c.Step < 0 {

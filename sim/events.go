@@ -1,28 +1,53 @@
 package sim
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sort"
 
 	"github.com/twinsim/twinsim/sim/data"
+	"github.com/twinsim/twinsim/wgsl/model"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
 // maxLogBytes is how much of its events a run keeps for its record.
 const maxLogBytes = 64 << 20
 
-// Event is a change from outside, made once the run has taken Step steps: new parameters, or bytes for a buffer.
+// Event is a change from outside, made once the run has taken Step steps: new parameters, new sources,
+// or bytes or a stroke for a buffer.
 type Event struct {
 	Step   int                `json:"step"`
 	Params map[string]float64 `json:"params,omitempty"`
 	Buffer string             `json:"buffer,omitempty"`
 	// Offset counts words of the buffer as WGSL lays it out.
-	Offset int    `json:"offset,omitempty"`
-	Bytes  []byte `json:"bytes,omitempty"`
+	Offset  int           `json:"offset,omitempty"`
+	Bytes   []byte        `json:"bytes,omitempty"`
+	Stroke  *Stroke       `json:"stroke,omitempty"`
+	Sources *model.Bundle `json:"sources,omitempty"`
+}
+
+func (e Event) size() int {
+	size := len(e.Bytes)
+	for _, text := range cmp.Or(e.Sources, &model.Bundle{}).Texts {
+		size += len(text)
+	}
+	return size
+}
+
+// fits tells whether an event that changes a buffer can be applied to a program.
+func (e Event) fits(p *program.Program) bool {
+	b, err := stateBuffer(p, e.Buffer)
+	switch {
+	case e.Params != nil || e.Sources != nil:
+		return true
+	case err != nil:
+		return false
+	case e.Stroke != nil:
+		return e.Stroke.check(b) == nil
+	}
+	return e.Offset >= 0 && len(e.Bytes)%4 == 0 && e.Offset <= b.Words-len(e.Bytes)/4
 }
 
 // eventLog is the events that have happened, the latest first. Snapshots share it.
@@ -34,7 +59,7 @@ type eventLog struct {
 
 func (l *eventLog) with(e Event) *eventLog {
 	const overhead = 128
-	next := &eventLog{e, l, len(e.Bytes) + overhead}
+	next := &eventLog{e, l, e.size() + overhead}
 	if l != nil {
 		next.bytes += min(l.bytes, maxLogBytes)
 	}
@@ -54,14 +79,14 @@ func (l *eventLog) list() (events []Event) {
 	return events
 }
 
-// checkEvents vets events that come from a file.
+// checkEvents vets events that come from a file. Those after an edit are vetted when their turn comes.
 func checkEvents(p *program.Program, from int, events []Event) error {
+	edited := false
 	for i, e := range events {
-		b, err := stateBuffer(p, e.Buffer)
-		if e.Step < from || e.Params == nil && (err != nil || e.Offset < 0 || len(e.Bytes)%4 != 0 || e.Offset > b.Words-len(e.Bytes)/4) {
+		if e.Step < from || !edited && !e.fits(p) {
 			return fmt.Errorf("event %d is out of order, or does not fit a state buffer", i+1)
 		}
-		from = e.Step
+		from, edited = e.Step, edited || e.Sources != nil
 	}
 	return nil
 }
@@ -131,32 +156,6 @@ func (r *Run) Schedule(ctx context.Context, step int, name string, first int, el
 	return r.schedule(ctx, Event{Step: step, Buffer: name, Offset: first * b.Stride, Bytes: program.AsBytes(slices.Clone(words))})
 }
 
-// Set changes parameters from the next step on. They are compiled in, so this takes as long as compiling the model;
-// a value that changes often belongs in a buffer.
-func (r *Run) Set(ctx context.Context, params map[string]float64) error {
-	if len(params) == 0 {
-		return nil
-	}
-	if _, _, err := r.recompile(params); err != nil {
-		return err
-	}
-	return r.schedule(ctx, Event{Step: r.step, Params: maps.Clone(params)})
-}
-
-func (r *Run) recompile(changes map[string]float64) (*program.Program, map[string]float64, error) {
-	if r.model == nil {
-		return nil, nil, BadInput(errors.New("a lone kernel's overrides cannot change"))
-	}
-	params := map[string]float64{}
-	maps.Copy(params, r.params)
-	maps.Copy(params, changes)
-	p, err := r.model.Compile(r.recipe.settings(params))
-	if err == nil && !slices.EqualFunc(p.State(), r.program.State(), func(a, b program.Buffer) bool { return a.Words == b.Words && slices.Equal(a.Shape, b.Shape) }) {
-		err = errors.New("these parameters would change the size of the state; open a new run")
-	}
-	return p, params, BadInput(err)
-}
-
 func (r *Run) applyDue(ctx context.Context) error {
 	for len(r.pending) > 0 && r.pending[0].Step <= r.step {
 		e := r.pending[0]
@@ -171,21 +170,15 @@ func (r *Run) applyDue(ctx context.Context) error {
 }
 
 func (r *Run) apply(ctx context.Context, e Event) error {
-	if e.Params == nil {
-		return r.backend.Write(ctx, r.program.Find(e.Buffer), e.Offset, program.AsWords(e.Bytes))
+	switch {
+	case !e.fits(r.program):
+		return BadInput(fmt.Errorf("the event of step %d does not fit a state buffer", e.Step))
+	case e.Sources != nil:
+		return r.applyEdit(ctx, *e.Sources)
+	case e.Params != nil:
+		return r.applyParams(ctx, e.Params)
+	case e.Stroke != nil:
+		return e.Stroke.apply(ctx, r.backend, r.program.Buffers[r.program.Find(e.Buffer)])
 	}
-	p, params, err := r.recompile(e.Params)
-	if err != nil {
-		return err
-	}
-	state, err := program.ReadState(ctx, r.backend, r.program)
-	if err != nil {
-		return err
-	}
-	if err := r.backend.load(ctx, p); err != nil {
-		return err
-	}
-	r.program, r.params = p, params
-	r.newGeneration()
-	return state.WriteTo(ctx, r.backend)
+	return r.backend.Write(ctx, r.program.Find(e.Buffer), e.Offset, program.AsWords(e.Bytes))
 }

@@ -13,16 +13,20 @@ type Picture struct {
 	Bytes        []byte
 }
 
+// Encoder turns a frame into a picture. A still one is likely to be looked at for a while.
+type Encoder func(frame *image.RGBA, still bool) ([]byte, error)
+
 type drawnFrame struct {
 	ticket ticket
 	step   int
 	image  *image.RGBA
+	still  bool
 }
 
 // frames encodes frames beside the run. At most one is in flight, and one, the latest, is queued.
 type frames struct {
 	ledger *ledger
-	encode func(*image.RGBA) ([]byte, error)
+	encode Encoder
 
 	mutex    sync.Mutex
 	inFlight bool
@@ -38,6 +42,13 @@ func (f *frames) isWanted() bool {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	return f.wanted
+}
+
+// Queue is how many frames are being encoded or wait for that: at most two.
+func (f *frames) Queue() (count int) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return map[bool]int{true: 1}[f.inFlight] + map[bool]int{true: 1}[f.queued != nil]
 }
 
 func (f *frames) offer(frame *drawnFrame) {
@@ -56,7 +67,7 @@ func (f *frames) offer(frame *drawnFrame) {
 
 func (f *frames) work(frame *drawnFrame) {
 	for frame != nil {
-		bytes, err := f.encode(frame.image)
+		bytes, err := f.encode(frame.image, frame.still)
 		f.mutex.Lock()
 		if f.ledger.settle(frame.ticket, f.shown, err) {
 			f.shown, f.latest = frame.ticket, Picture{f.latest.Number + 1, frame.step, bytes}

@@ -4,7 +4,7 @@ import "sync"
 
 // Tally counts results: batches of steps, and frames.
 type Tally struct {
-	// Generation advances with each reset, restore, change of parameters or backend, and with the close.
+	// Generation advances with each reset, restore, edit, change of backend or resolution, and with the close.
 	Generation int `json:"generation"`
 	Accepted   int `json:"accepted"`
 	Stale      int `json:"stale"`

@@ -27,10 +27,10 @@ func TestOneFrameIsInFlightAndOnlyTheLatestIsQueued(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var l ledger
 		outcomes := make(chan error)
-		f := &frames{ledger: &l, encode: func(*image.RGBA) ([]byte, error) { return []byte{1}, <-outcomes }}
+		f := &frames{ledger: &l, encode: func(*image.RGBA, bool) ([]byte, error) { return []byte{1}, <-outcomes }}
 		offer := func(steps ...int) {
 			for _, step := range steps {
-				f.offer(&drawnFrame{l.issue(), step, nil})
+				f.offer(&drawnFrame{l.issue(), step, nil, false})
 			}
 		}
 		offer(1, 2, 3, 4)
@@ -53,7 +53,7 @@ func TestOneFrameIsInFlightAndOnlyTheLatestIsQueued(t *testing.T) {
 }
 
 func TestTheSelectorWantsAClearGain(t *testing.T) {
-	gpu := Candidate{Compute: Timing{Median: 1e-4}, Upload: Timing{Median: 0.2}, Download: Timing{Median: 0.2}, RoundTrip: Timing{Median: 1e-3}}
+	gpu := Candidate{Compute: Timing{Median: 1e-4}, Upload: Timing{Median: 0.2}, Download: Timing{Median: 0.2}, RoundTrip: Timing{Median: 1e-3}, Frame: Timing{Median: 5e-3}}
 	for name, c := range map[string]struct {
 		outlook
 		want string
@@ -64,7 +64,9 @@ func TestTheSelectorWantsAClearGain(t *testing.T) {
 		"a slight gain":           {outlook{cpuStep: 1.1e-4, ahead: 1e7}, "stay"},
 		"state read at each step": {outlook{cpuStep: 1e-2, ahead: 1e4, perStep: traffic{downloaded: 1}}, "stay"},
 		"a call for each step":    {outlook{cpuStep: 1e-3, ahead: 1e4, perStep: traffic{calls: 1}}, "stay"},
-		"a live run that is fast": {outlook{cpuStep: 1e-2, ahead: 1e4, shortestStep: 1.0 / 60}, "stay"},
+		"frames that cost more to fetch than to draw": {outlook{cpuStep: 1e-3, cpuFrame: 1e-3, framesPerStep: 1, ahead: 1e4}, "stay"},
+		"frames that are slow to draw":                {outlook{cpuStep: 1e-5, cpuFrame: 0.1, framesPerStep: 0.5, done: 1e5, ahead: 1e4, shortestStep: 1.0 / 60}, "move"},
+		"a live run that is fast":                     {outlook{cpuStep: 1e-2, ahead: 1e4, shortestStep: 1.0 / 60}, "stay"},
 	} {
 		c.gpu = gpu
 		cost, got := c.forecast(), "stay"
@@ -78,7 +80,7 @@ func TestTheSelectorWantsAClearGain(t *testing.T) {
 // MoveToGPU lets tests act as the selector does when a GPU is faster, which no software adapter is.
 func (r *Run) MoveToGPU(t *testing.T, restart bool) {
 	r.stopProbe()
-	f := r.probe(t.Context(), r.gpuRequest(), r.probeStart())
+	f := r.gpuRequest().probe(t.Context(), r.probeStart())
 	require.NoError(t, f.err)
 	require.NoError(t, r.choose(t.Context(), f, forecast{stay: 100, move: 2, restart: map[bool]float64{false: 3, true: 1}[restart]}))
 }

@@ -2,28 +2,51 @@ package sim
 
 import (
 	"context"
-	"image"
 	"time"
 )
 
 // Live steps a run by the clock, and shares it between goroutines. Watching changes none of its results.
 type Live struct {
 	*Run
-	// Paused and Failure are for the functions given to Do.
+	// The fields are for the functions given to Do.
 	Paused bool
-	// Failure is why the run paused itself.
-	Failure error
+	// Speed multiplies the model's rate.
+	Speed  float64
+	Viewer Viewer
+	// Failure is why the run paused itself, and ViewFailure why it has no picture.
+	Failure, ViewFailure error
 
 	commands chan func(context.Context)
 	ended    chan struct{}
-	frames   frames
-	// drawn is the step and generation of the last frame.
-	drawn [2]int
+	frames
+	drawn   sight
+	changed time.Time
+	still   bool
 }
 
-// NewLive takes over a run. encode turns frames into pictures, on a goroutine of its own.
-func NewLive(r *Run, encode func(*image.RGBA) ([]byte, error)) *Live {
-	return &Live{Run: r, commands: make(chan func(context.Context)), ended: make(chan struct{}), frames: frames{ledger: &r.ledger, encode: encode}}
+// sight is all that a frame depends on.
+type sight struct {
+	step, generation int
+	log              *eventLog
+	camera           *Camera
+}
+
+// NewLive takes over a run. Frames are encoded on a goroutine of their own.
+func NewLive(r *Run, encode Encoder) *Live {
+	return &Live{
+		Run: r, Speed: 1, Viewer: Viewer{Size: r.options.Resolution},
+		commands: make(chan func(context.Context)), ended: make(chan struct{}), frames: frames{ledger: &r.ledger, encode: encode},
+	}
+}
+
+// Resize changes the size of the frames.
+func (l *Live) Resize(size Size) error {
+	if err := size.Check(); err != nil || size == l.Viewer.Size {
+		return BadInput(err)
+	}
+	l.Viewer.Size, l.options.Resolution = size, size
+	l.newGeneration()
+	return nil
 }
 
 // Play runs until ctx is done, at the model's rate or as near to it as the backend can. It calls between after each turn.
@@ -40,7 +63,7 @@ func (l *Live) Play(ctx context.Context, between func(context.Context) error) er
 			command(ctx)
 		case now := <-ticker.C:
 			// A run that falls behind takes one batch a turn, and does not try to catch up.
-			owed, last = min(owed+now.Sub(last).Seconds()*l.model.Rate, float64(max(l.pace, 1))+1), now
+			owed, last = min(owed+now.Sub(last).Seconds()*l.model.Rate*l.Speed, float64(max(l.pace, 1))+1), now
 			if !l.Paused {
 				l.fail(l.Step(ctx, int(owed)))
 			}
@@ -59,15 +82,17 @@ func (l *Live) fail(err error) {
 	}
 }
 
+// draw makes a frame of each new sight, and a still one of a sight that has lasted.
 func (l *Live) draw(ctx context.Context) {
-	now := [2]int{l.step, l.tally().Generation}
-	if l.program.Canvas < 0 || l.broken != nil || now == l.drawn || !l.frames.isWanted() {
+	const lasting = 300 * time.Millisecond
+	now := sight{l.step, l.tally().Generation, l.log, l.Viewer.Camera}
+	same := now == l.drawn
+	if l.broken != nil || !l.isWanted() || same && (l.still || time.Since(l.changed) < lasting) {
 		return
 	}
-	frame, err := l.Frame(context.WithoutCancel(ctx)) // a GPU that is stopped in the middle takes the state with it
-	if l.fail(err); err == nil {
-		l.drawn = now
-		l.frames.offer(&drawnFrame{l.issue(), l.step, frame})
+	frame, err := l.Frame(context.WithoutCancel(ctx), &l.Viewer) // a GPU that is stopped in the middle takes the state with it
+	if l.drawn, l.changed, l.still, l.ViewFailure = now, time.Now(), same || err != nil, err; err == nil {
+		l.offer(&drawnFrame{l.issue(), l.step, frame, same})
 	}
 }
 
@@ -86,5 +111,5 @@ func (l *Live) Do(ctx context.Context, do func(ctx context.Context) error) error
 
 // PictureAfter waits for a picture other than the one with a given number. Frames are drawn only for those who ask.
 func (l *Live) PictureAfter(ctx context.Context, number int) (Picture, error) {
-	return l.frames.after(ctx, number)
+	return l.after(ctx, number)
 }

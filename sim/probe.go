@@ -17,6 +17,8 @@ import (
 type gpuRequest struct {
 	*books
 	options  Options
+	recipe   Recipe
+	loaded   program.Contents
 	model    *model.Model
 	settings model.Settings
 	program  *program.Program
@@ -25,7 +27,7 @@ type gpuRequest struct {
 }
 
 func (r *Run) gpuRequest() gpuRequest {
-	return gpuRequest{books: &r.books, options: r.options, model: r.model, settings: r.recipe.settings(r.params), program: r.program}
+	return gpuRequest{books: &r.books, options: r.options, recipe: r.recipe, loaded: r.loaded, model: r.model, settings: r.recipe.settings(r.params), program: r.program}
 }
 
 var errSoftware = errors.New("the only adapter is software, which auto never picks")

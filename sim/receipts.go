@@ -49,9 +49,11 @@ type Candidate struct {
 	Parity   []parity.Attempt `json:"parity,omitempty"`
 
 	// Compute is for one step. Upload and Download are for the whole state, and have no samples on the CPU.
-	Upload    Timing `json:"upload"`
-	Compute   Timing `json:"compute"`
-	Download  Timing `json:"download"`
+	Upload   Timing `json:"upload"`
+	Compute  Timing `json:"compute"`
+	Download Timing `json:"download"`
+	// Frame is for drawing one and fetching it.
+	Frame     Timing `json:"frame,omitzero"`
 	RoundTrip Timing `json:"round_trip,omitzero"`
 	// Cached is set when the selector took Compute from an earlier run.
 	Cached bool `json:"cached_calibration,omitempty"`
@@ -71,9 +73,12 @@ type Receipts struct {
 	History    []Decision  `json:"history"`
 	Candidates []Candidate `json:"candidates"`
 	Tally
-	Snapshots       int     `json:"snapshots"`
-	SnapshotSeconds float64 `json:"snapshot_seconds"`
-	Inexact         bool    `json:"inexact"`
+	// Passes and FramePasses are the latest times, if any were asked for.
+	Passes          []PassTime `json:"passes,omitempty"`
+	FramePasses     []PassTime `json:"frame_passes,omitempty"`
+	Snapshots       int        `json:"snapshots"`
+	SnapshotSeconds float64    `json:"snapshot_seconds"`
+	Inexact         bool       `json:"inexact"`
 	// MayNotRepeat is set when a pass is `unordered`.
 	MayNotRepeat bool `json:"may_not_repeat"`
 }
@@ -82,10 +87,16 @@ type Receipts struct {
 type books struct {
 	mutex    sync.Mutex
 	receipts Receipts
-	samples  map[string]*ring
+	samples  map[series]*ring
 	stepping time.Duration
 	opened   time.Time
 	ledger
+}
+
+// series is a backend's samples of steps, or of frames.
+type series struct {
+	backend string
+	frames  bool
 }
 
 // ring keeps the latest samples.
@@ -110,15 +121,15 @@ func (b *books) describe(backend string, change func(*Candidate)) {
 	})
 }
 
-func (b *books) addSample(backend string, seconds float64) {
-	b.describe(backend, func(c *Candidate) {
+func (b *books) addSample(of series, seconds float64) {
+	b.describe(of.backend, func(c *Candidate) {
 		if b.samples == nil {
-			b.samples = map[string]*ring{}
+			b.samples = map[series]*ring{}
 		}
-		if b.samples[backend] == nil {
-			b.samples[backend] = new(ring)
+		if b.samples[of] == nil {
+			b.samples[of] = new(ring)
 		}
-		samples := b.samples[backend]
+		samples := b.samples[of]
 		samples.latest[samples.count%len(samples.latest)] = seconds
 		samples.count, c.State = samples.count+1, Executed
 	})
@@ -141,8 +152,10 @@ func (b *books) Receipts() (receipts Receipts) {
 		receipts = *r
 		receipts.History, receipts.Candidates = slices.Clone(r.History), slices.Clone(r.Candidates)
 		for i, c := range r.Candidates {
-			if samples := b.samples[c.Backend]; samples != nil {
-				receipts.Candidates[i].Compute = timingOf(samples.latest[:min(samples.count, len(samples.latest))])
+			for frames, timing := range map[bool]*Timing{false: &receipts.Candidates[i].Compute, true: &receipts.Candidates[i].Frame} {
+				if samples := b.samples[series{c.Backend, frames}]; samples != nil {
+					*timing = timingOf(samples.latest[:min(samples.count, len(samples.latest))])
+				}
 			}
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/kernels"
+	"github.com/twinsim/twinsim/kernels/render"
 	"github.com/twinsim/twinsim/parity"
 	"github.com/twinsim/twinsim/sim/data"
 	"github.com/twinsim/twinsim/wgsl/model"
@@ -86,16 +87,21 @@ func (r *Run) Identity() string {
 	return hashJSON(c.Arithmetic, c.Inexact, c.Sources.Texts, c.Seed, fmt.Sprint(c.Params), inputs, c.Dispatch)
 }
 
-// load gives the recipe's model. A built-in one keeps its twin, as long as its text is the same.
+// load gives the model with which the run started.
 func (c Recipe) load() (*model.Model, error) {
 	if c.Arithmetic != program.ArithmeticVersion {
 		return nil, fmt.Errorf("it was made with arithmetic version %d, and this twinsim has version %d", c.Arithmetic, program.ArithmeticVersion)
 	}
-	m, err := c.Sources.Load()
+	return loadBundle(c.Sources)
+}
+
+// loadBundle lets a built-in model keep its twin, as long as its text is the same.
+func loadBundle(sources model.Bundle) (*model.Model, error) {
+	m, err := sources.Load()
 	if err != nil {
 		return nil, err
 	}
-	if builtIn, err := kernels.Load(m.Name); err == nil && maps.Equal(builtIn.Bundle.Texts, c.Sources.Texts) {
+	if builtIn, err := kernels.Load(m.Name); err == nil && maps.Equal(builtIn.Bundle.Texts, sources.Texts) {
 		return builtIn, nil
 	}
 	return m, nil
@@ -142,7 +148,7 @@ func prepare(m *model.Model, options Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.first, r.loaded = &Snapshot{moment: moment{program: p, params: r.recipe.Params}}, program.Contents{}
+	r.first, r.loaded = &Snapshot{moment: moment{model: m, program: p, params: r.recipe.Params}}, program.Contents{}
 	for _, name := range sortedKeys(options.Load) {
 		b, err := stateBuffer(p, name)
 		if err != nil {
@@ -168,9 +174,18 @@ func inputOf(array data.Array, words []uint32) Input {
 func Check(m *model.Model, options Options) error {
 	r, err := prepare(m, options)
 	if err == nil {
-		_, err = startHosts(r.first.program)
+		err = vet(m, r.first.program, r.recipe.settings(options.Params))
 	}
 	return BadInput(err)
+}
+
+// vet finds the mistakes that compiling a program does not: those in its host systems and its view.
+func vet(m *model.Model, p *program.Program, settings model.Settings) error {
+	_, err := startHosts(p)
+	if err == nil {
+		_, err = render.Compile(m, p, settings, render.DefaultSize)
+	}
+	return err
 }
 
 // Trial prepares a model for a comparison of backends.

@@ -14,6 +14,8 @@ import (
 type selector struct {
 	found  chan finding
 	cancel context.CancelFunc
+	// blind is set if the GPU was turned down before any frame had been timed.
+	blind bool
 }
 
 // finding is the probe's result.
@@ -28,40 +30,44 @@ func (r *Run) startProbe() {
 	ctx, cancel := context.WithCancel(context.Background())
 	request, at, found := r.gpuRequest(), r.probeStart(), make(chan finding, 1)
 	request.hardwareOnly = true
-	r.found, r.cancel = found, cancel
+	r.selector = selector{found: found, cancel: cancel}
 	r.describe(GPU, func(c *Candidate) { c.Note = "the probe has not finished" })
-	go func() { found <- r.probe(ctx, request, at) }()
+	go func() { found <- request.probe(ctx, at) }()
 }
 
 // probeStart is a state on which to time the program. A resumed run's set-up stands in for its inputs.
 func (r *Run) probeStart() *Snapshot { return &Snapshot{moment: moment{program: r.program}} }
 
-// probe uses nothing of the run that changes.
-func (r *Run) probe(ctx context.Context, request gpuRequest, at *Snapshot) (f finding) {
-	if f.backend, f.err = request.open(ctx); f.err != nil {
+func (q gpuRequest) probe(ctx context.Context, at *Snapshot) (f finding) {
+	if f.backend, f.err = q.open(ctx); f.err != nil {
 		return f
 	}
 	device := f.backend.device.(gpu.Device)
 	defer context.AfterFunc(ctx, device.Close)()
-	key := calibrationKey(device, r.recipe, at.program)
+	key := q.calibrationKey(device)
 	measured, cached := readCalibration(key)
-	if cached = cached && !request.options.Calibrate; !cached {
-		if measured, f.err = r.measure(ctx, f.backend, at); f.err != nil {
+	if cached = cached && !q.options.Calibrate; !cached {
+		if measured, f.err = q.measure(ctx, f.backend, at); f.err != nil {
 			f.backend.Close()
 			return finding{err: f.err}
 		}
 		writeCalibration(key, measured)
 	}
-	r.describe(GPU, func(c *Candidate) { c.Compute, c.Cached = timingOf(measured.Steps), cached })
+	q.describe(GPU, func(c *Candidate) {
+		c.Compute, c.Frame, c.Cached = timingOf(measured.Steps), timingOf(measured.Frames), cached
+	})
 	f.setUp = measured.SetUp
 	return f
 }
 
-func (r *Run) measure(ctx context.Context, b *backend, at *Snapshot) (c calibration, err error) {
+func (q gpuRequest) measure(ctx context.Context, b *backend, at *Snapshot) (c calibration, err error) {
 	began := time.Now()
-	if err = r.fill(ctx, b, at); err == nil {
+	if err = at.fill(ctx, b, q.recipe.Seed, q.loaded); err == nil {
 		c.SetUp = time.Since(began).Seconds()
-		c.Steps, err = timeSteps(ctx, b, r.recipe.Seed, at.step)
+		c.Steps, err = timeSteps(ctx, b, q.recipe.Seed, at.step)
+	}
+	if err == nil && q.options.FrameEvery > 0 {
+		c.Frames, err = q.timeFrames(ctx, b)
 	}
 	return c, err
 }
@@ -86,15 +92,17 @@ func (r *Run) calibrate(ctx context.Context, at *Snapshot) error {
 	if err != nil {
 		return err
 	}
-	measured, err := r.measure(ctx, cpu, at)
+	measured, err := r.gpuRequest().measure(ctx, cpu, at)
 	if cpu.Close(); err != nil {
 		return err
 	}
-	for _, seconds := range measured.Steps {
-		r.addSample(CPU, seconds)
+	for frames, samples := range map[bool][]float64{false: measured.Steps, true: measured.Frames} {
+		for _, seconds := range samples {
+			r.addSample(series{CPU, frames}, seconds)
+		}
 	}
 	r.found, r.cancel = make(chan finding, 1), func() {}
-	r.found <- r.probe(ctx, r.gpuRequest(), at)
+	r.found <- r.gpuRequest().probe(ctx, at)
 	return ctx.Err()
 }
 
@@ -103,22 +111,24 @@ type forecast struct{ stay, move, restart float64 }
 
 // outlook is what the selector knows.
 type outlook struct {
-	cpuStep float64
-	gpu     Candidate
-	setUp   float64
+	cpuStep, cpuFrame float64
+	gpu               Candidate
+	setUp             float64
 	// perStep is the traffic of one step, with bytes as fractions of the state.
-	perStep     traffic
-	done, ahead float64
+	perStep       traffic
+	framesPerStep float64
+	done, ahead   float64
 	// shortestStep is the pace of a live run, which gains nothing from a faster backend.
 	shortestStep float64
 }
 
 func (o outlook) forecast() forecast {
 	upload, download := o.gpu.Upload.Median, o.gpu.Download.Median
-	step := o.gpu.Compute.Median + o.perStep.calls*o.gpu.RoundTrip.Median + o.perStep.uploaded*upload + o.perStep.downloaded*download
+	step := o.gpu.Compute.Median + o.perStep.calls*o.gpu.RoundTrip.Median + o.perStep.uploaded*upload + o.perStep.downloaded*download +
+		o.framesPerStep*o.gpu.Frame.Median
 	// Every run ends by reading its state once.
 	rest := o.ahead*max(step/(1-snapshotShare), o.shortestStep) + download
-	return forecast{stay: o.ahead * max(o.cpuStep, o.shortestStep), move: upload + rest, restart: o.setUp + o.done*o.gpu.Compute.Median + rest}
+	return forecast{stay: o.ahead * max(o.cpuStep+o.framesPerStep*o.cpuFrame, o.shortestStep), move: upload + rest, restart: o.setUp + o.done*o.gpu.Compute.Median + rest}
 }
 
 // clearGain allows for the noise in the measurements, and for what no one would notice.
@@ -127,11 +137,14 @@ func clearGain(stay, change float64) bool { return change < 0.8*stay && stay-cha
 func (r *Run) outlook(f finding) outlook {
 	const horizonSeconds = 60
 	o := outlook{cpuStep: r.candidate(CPU).Compute.Median, gpu: r.candidate(GPU), setUp: f.setUp, done: float64(r.step)}
+	if o.cpuFrame = r.candidate(CPU).Frame.Median; o.cpuFrame > 0 && r.options.FrameEvery > 0 {
+		o.framesPerStep = 1 / float64(r.options.FrameEvery)
+	}
 	if r.options.Rate > 0 {
 		o.shortestStep = 1 / r.options.Rate
 	}
 	if o.ahead = float64(r.options.Steps - r.step); r.options.Steps == 0 {
-		o.ahead = horizonSeconds / max(o.cpuStep, o.shortestStep)
+		o.ahead = horizonSeconds / max(o.cpuStep+o.framesPerStep*o.cpuFrame, o.shortestStep)
 	}
 	if seen, state := r.backend.traffic, float64(program.Bytes(r.program.State())); seen.steps > 0 {
 		o.perStep = traffic{calls: seen.calls / seen.steps, uploaded: seen.uploaded / seen.steps / state, downloaded: seen.downloaded / seen.steps / state}
@@ -181,6 +194,7 @@ func (r *Run) choose(ctx context.Context, f finding, cost forecast) error {
 	if !clearGain(cost.stay, best) {
 		f.backend.Close()
 		r.decided("stayed, since " + figures)
+		r.blind = r.options.FrameEvery > 0 && r.candidate(CPU).Frame.Samples == 0
 		return nil
 	}
 	from := r.first

@@ -16,6 +16,7 @@ import (
 
 	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/kernels"
+	"github.com/twinsim/twinsim/kernels/render"
 	"github.com/twinsim/twinsim/sim/data"
 	"github.com/twinsim/twinsim/wgsl/model"
 	"github.com/twinsim/twinsim/wgsl/program"
@@ -59,6 +60,11 @@ type Options struct {
 	// between reads of the whole state, and the most steps a second that are wanted.
 	Steps, ReadEvery int
 	Rate             float64
+	// FrameEvery tells it the steps between frames, and Resolution their size.
+	FrameEvery int
+	Resolution Size
+	// Profile keeps the time of each pass in the receipts.
+	Profile bool
 
 	// Grace is how long a batch of steps may go on once its context is done, so that the run stays usable.
 	// It defaults to half a second.
@@ -109,7 +115,6 @@ func Load(name string) (*model.Model, error) {
 // Run is a simulation in progress. Its methods are for one goroutine at a time, except Receipts.
 type Run struct {
 	options Options
-	model   *model.Model
 	recipe  Recipe
 	// first is the run at step 0, or nil if it was resumed without its inputs.
 	first  *Snapshot
@@ -122,11 +127,14 @@ type Run struct {
 	// broken is why the state is unknown.
 	broken error
 
-	pace     int
-	patience patience
-	screener func(int, []uint32) error
+	pace int
+	// timeStep and timeFrame ask for the passes of the next to be timed.
+	timeStep, timeFrame bool
+	patience            patience
+	screener            func(int, []uint32) error
 	// fault is the first buffer that failed the screen, and the complement of the word.
 	fault [2]uint32
+	pictures
 	safety
 	selector
 	books
@@ -138,7 +146,8 @@ func (o *Options) validate() error {
 		o.Backend = Checked
 	}
 	o.Backend, o.Grace, o.Log = cmp.Or(o.Backend, Auto), cmp.Or(o.Grace, 500*time.Millisecond), cmp.Or(o.Log, io.Discard)
-	if err := checkBackendName(o.Backend); err != nil {
+	o.Resolution = cmp.Or(o.Resolution, render.DefaultSize)
+	if err := cmp.Or(checkBackendName(o.Backend), o.Resolution.Check()); err != nil {
 		return err
 	}
 	switch {
@@ -165,7 +174,7 @@ func newRun(m *model.Model, options Options) (*Run, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	r := &Run{options: options, model: m}
+	r := &Run{options: options, moment: moment{model: m}}
 	r.opened, r.receipts.Requested, r.receipts.Inexact = time.Now(), options.Backend, options.Inexact
 	r.recipe = Recipe{Arithmetic: program.ArithmeticVersion, Seed: options.Seed, Inexact: options.Inexact}
 	return r, nil
@@ -187,7 +196,7 @@ func OpenKernel(ctx context.Context, dispatch model.Dispatch, options Options) (
 // launch gives a prepared run its backend, at a snapshot.
 func (r *Run) launch(ctx context.Context, at *Snapshot) (_ *Run, err error) {
 	r.moment, r.receipts.MayNotRepeat = at.moment, at.program.Unordered
-	if err := r.checkMemory(r.options.Backend); err != nil {
+	if err := checkMemory(r.program, r.options.Backend); err != nil {
 		return nil, BadInput(err)
 	}
 	if r.hosts, err = startHosts(r.program); err != nil {
@@ -213,7 +222,7 @@ func (r *Run) Close() {
 // Program describes the run's buffers, parameters and observables.
 func (r *Run) Program() *program.Program { return r.program }
 
-// Model is what the run was made from, or nil for a lone kernel.
+// Model is what the run is now made from, or nil for a lone kernel.
 func (r *Run) Model() *model.Model { return r.model }
 
 // Steps is the number of steps taken.

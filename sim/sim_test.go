@@ -69,7 +69,7 @@ func TestSwitchingAndWatchingChangeNothing(t *testing.T) {
 		assert.Equal(t, testbed.Must(plain.Digest(t.Context())), testbed.Must(run.Digest(t.Context())), backend)
 		assert.Equal(t, testbed.Must(plain.Observe(t.Context())), testbed.Must(run.Observe(t.Context())), backend)
 		if backend == sim.GPU {
-			assert.True(t, slices.Equal(testbed.Must(plain.Frame(t.Context())).Pix, testbed.Must(run.Frame(t.Context())).Pix))
+			assert.True(t, slices.Equal(testbed.Must(plain.Frame(t.Context(), nil)).Pix, testbed.Must(run.Frame(t.Context(), nil)).Pix))
 		}
 	}
 	assert.Equal(t, hashAt(t, eventful(t, sim.Options{}), 200), hashAt(t, run, 200))

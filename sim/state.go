@@ -2,9 +2,7 @@ package sim
 
 import (
 	"context"
-	"errors"
 	"hash/fnv"
-	"image"
 
 	"github.com/twinsim/twinsim/sim/data"
 	"github.com/twinsim/twinsim/wgsl/program"
@@ -96,27 +94,5 @@ func (r *Run) observe(ctx context.Context) (map[string]float32, error) {
 			values[name] = float32(program.Decode('f', words[i]))
 		}
 		return nil
-	})
-}
-
-// ErrNoView is the error of Frame for a model that draws nothing.
-var ErrNoView = BadInput(errors.New("the model has no [[view]] pass that draws on the canvas"))
-
-// Frame draws the state.
-func (r *Run) Frame(ctx context.Context) (*image.RGBA, error) {
-	if r.program.Canvas < 0 {
-		return nil, ErrNoView
-	}
-	shape := r.program.Buffers[r.program.Canvas].Shape
-	frame := image.NewRGBA(image.Rect(0, 0, shape[1], shape[0]))
-	return frame, r.survive(ctx, func(ctx context.Context) error {
-		return r.inspect(ctx, program.View, r.program.Canvas, func(offset int, words []uint32) error {
-			const opaque = 0xff000000
-			pixels := program.AsWords(frame.Pix)[offset:]
-			for i, word := range words {
-				pixels[i] = word | opaque
-			}
-			return nil
-		})
 	})
 }

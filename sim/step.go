@@ -108,14 +108,16 @@ func (r *Run) batch(ctx context.Context, target int) error {
 	}
 	const duration = 50 * time.Millisecond
 	count := min(r.Stretch(r.pace), min(target, r.nextStop())-r.step)
+	seconds := r.passTimes(program.Step, &r.timeStep)
 	ticket, began := r.issue(), time.Now()
-	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count})
+	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count, Seconds: seconds})
 	elapsed := max(time.Since(began), 1)
+	r.keepPassTimes(program.Step, seconds)
 	if r.settle(ticket, ticket, err); err != nil {
 		return err
 	}
 	r.step, r.pace = r.step+count, int(time.Duration(count)*duration/elapsed)
-	r.addSample(r.backend.name, elapsed.Seconds()/float64(count))
+	r.addSample(series{backend: r.backend.name}, elapsed.Seconds()/float64(count))
 	if r.step%screenEvery == 0 {
 		if err := r.screen(ctx); err != nil {
 			return err
@@ -172,7 +174,7 @@ func (r *Run) screen(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.backend.program = nil // so that a restored run starts without the fault on record
+	r.backend.base = nil // so that a restored run starts without the fault on record
 	r.broken = fmt.Errorf("%s is %v at step %d; --backend checked finds where a NaN first appears", b.Element(word), value, r.step)
 	return r.broken
 }

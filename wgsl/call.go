@@ -87,6 +87,9 @@ func (c *compiler) callFunction(e *syntax.Expr, d *syntax.Decl, args []value) va
 	if c.checkOnly {
 		return c.standIn(e.Pos, f.typ)
 	}
+	if linked := c.linked[d.Name]; linked != nil {
+		return c.callLinked(linked, f.typ, args)
+	}
 	return c.inline(&frame{module: c.module, decl: d, resultType: f.typ}, args)
 }
 

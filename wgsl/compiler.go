@@ -21,6 +21,7 @@ type compiler struct {
 	globals   map[*syntax.Decl]*global
 	tables    map[tableKey]value
 	pending   int // globals being resolved, one within another
+	linkage
 
 	*unit
 	frame    *frame
@@ -33,8 +34,10 @@ type compiler struct {
 type unit struct {
 	b         *ir.Builder
 	checkOnly bool
-	variables map[*syntax.Decl]value
-	bind      func(Binding) (*ir.Memory, error)
+	// needsConstant is set where no value may be read from memory; deriving, where none becomes part of the code.
+	needsConstant, deriving bool
+	variables               map[*syntax.Decl]value
+	bind                    func(Binding) (*ir.Memory, error)
 
 	work, callDepth, flowDepth   int
 	privateWords, workgroupWords int

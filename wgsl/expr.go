@@ -95,8 +95,10 @@ func (c *compiler) name(e *syntax.Expr) value {
 		c.unknown(e, "name")
 	}
 	switch c.templateArity(e, 0, 0); d.Keyword {
-	case "const", "override":
+	case "const":
 		return c.global(d, e.Pos).value
+	case "override":
+		return c.override(d, e.Pos)
 	case "var":
 		return c.globalVariable(d, e.Pos)
 	}

@@ -70,7 +70,7 @@ func (c *compiler) resolveGlobal(d *syntax.Decl, g *global) {
 }
 
 func (c *compiler) resolveOverride(d *syntax.Decl, g *global) {
-	if d.Value != nil {
+	if c.deriving = true; d.Value != nil {
 		g.value = c.initialValue(d, overridePhase)
 		g.typ = g.value.typ
 	} else {

@@ -40,6 +40,7 @@ func (m *Module) Check(overrides map[string]float64) (*Shader, error) {
 	c := &compiler{
 		module: m, overrides: overrides,
 		types: typeTable{}, globals: map[*syntax.Decl]*global{}, tables: map[tableKey]value{}, locals: map[string]*local{},
+		linkage: linkage{frozen: map[string]bool{}, linked: map[string]*ir.Func{}},
 	}
 	var errs []error
 	try := func(work func()) {
@@ -95,11 +96,24 @@ func (s *Shader) functions(entryPoints bool) (names []string) {
 func (s *Shader) Entries() []string { return s.functions(true) }
 
 // Eval gives the value of a scalar expression over the module's constants and overrides; true is 1.
-func (s *Shader) Eval(expression string) (x float64, err error) {
+func (s *Shader) Eval(expression string) (float64, error) { return s.eval(expression, false) }
+
+// Test is Eval for a value on which no code will depend.
+func (s *Shader) Test(expression string) (float64, error) { return s.eval(expression, true) }
+
+func inExpression(expression string, err error) error {
+	if mistake, ok := errors.AsType[*source.Error](err); ok && (mistake.Pos.File == nil || mistake.Pos.File.Name == "") {
+		return fmt.Errorf("in %q: %s", expression, mistake.Message)
+	}
+	return err
+}
+
+func (s *Shader) eval(expression string, deriving bool) (x float64, err error) {
 	e, err := syntax.ParseExpr(&source.File{Text: expression})
 	if err == nil {
 		err = source.Catch(func() {
 			s.c.within(false, func() {
+				s.c.deriving = deriving
 				v := s.c.known(e, overridePhase)
 				if !v.typ.isScalar() {
 					s.c.fail(e.Pos, "expected a scalar, found %s", v.typ)
@@ -108,10 +122,7 @@ func (s *Shader) Eval(expression string) (x float64, err error) {
 			})
 		})
 	}
-	if mistake, ok := errors.AsType[*source.Error](err); ok {
-		err = fmt.Errorf("in %q: %s", expression, mistake.Message)
-	}
-	return x, err
+	return x, inExpression(expression, err)
 }
 
 func (s *Shader) function(name string, entryPoint bool) (*syntax.Decl, error) {
@@ -131,17 +142,24 @@ func (s *Shader) WorkgroupSize(entry string) (size [3]int, err error) {
 	return size, err
 }
 
-func (s *Shader) compile(d *syntax.Decl, bind Binder, args func(*global) []value) (f *ir.Func, err error) {
-	c, g := s.c, s.c.globals[d]
+// inUnit makes a function of what emit emits.
+func (s *Shader) inUnit(bind Binder, emit func() []*ir.Inst) (f *ir.Func, err error) {
+	c := s.c
 	err = source.Catch(func() {
 		c.within(false, func() {
 			c.bind = bind
 			c.startPrivateVariables()
-			results := c.inline(&frame{module: c.module, decl: d, resultType: g.typ}, args(g)).words()
-			f = c.b.Finish(results...)
+			f = c.b.Finish(emit()...)
 		})
 	})
 	return f, err
+}
+
+func (s *Shader) compile(d *syntax.Decl, bind Binder, args func(*global) []value) (*ir.Func, error) {
+	c, g := s.c, s.c.globals[d]
+	return s.inUnit(bind, func() []*ir.Inst {
+		return c.inline(&frame{module: c.module, decl: d, resultType: g.typ}, args(g)).words()
+	})
 }
 
 // Kernel compiles an entry point for one dispatch.

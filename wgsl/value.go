@@ -235,7 +235,10 @@ func number(v value) float64 {
 
 // known evaluates an expression that must be known by the given phase.
 func (c *compiler) known(e *syntax.Expr, by phase) value {
+	outer := c.needsConstant
+	c.needsConstant = outer || by < runtimePhase
 	v := c.load(e)
+	c.needsConstant = outer
 	switch {
 	case v.phase <= by:
 	case v.phase == overridePhase:

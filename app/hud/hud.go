@@ -22,7 +22,7 @@ import (
 var page embed.FS
 
 // Encode is how the HUD wants its pictures.
-func Encode(frame *image.RGBA) ([]byte, error) {
+func Encode(frame *image.RGBA, _ bool) ([]byte, error) {
 	var encoded bytes.Buffer
 	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, frame)
 	return encoded.Bytes(), err
@@ -72,7 +72,7 @@ type glance struct {
 }
 
 func (a api) glance(ctx context.Context, _ *http.Request) (any, error) {
-	g := glance{Status: a.live.Glance(), Description: a.live.Model().Description, Paused: a.live.Paused, HasView: a.live.Program().Canvas >= 0}
+	g := glance{Status: a.live.Glance(), Description: a.live.Model().Description, Paused: a.live.Paused, HasView: true}
 	observed, err := a.live.Observe(ctx)
 	if g.Observables = sim.Finite(observed); err != nil || a.live.Failure != nil {
 		g.Failure = cmp.Or(a.live.Failure, err).Error()

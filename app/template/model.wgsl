@@ -1,4 +1,3 @@
-import canvas;
 import random;
 
 override size = 256u;
@@ -20,10 +19,4 @@ fn grow(near: array<array<Cell, 3>, 3>) -> Cell {
 fn sow(@builtin(global_invocation_id) id: vec3u) {
     let i = id.y * size + id.x;
     if id.x < size { u[i] = f32(random_f32(0, i) < 0.0002); }
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * size / CANVAS_SIDE;
-    canvas_pixel(id.xy, canvas_ramp(u[at.y * size + at.x]));
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/twinsim/twinsim/app"
 	"github.com/twinsim/twinsim/app/hud"
 	"github.com/twinsim/twinsim/sim"
+	"github.com/twinsim/twinsim/wgsl/model"
 )
 
 type outputFlags struct {
@@ -30,9 +31,13 @@ type runCommand struct {
 	inputFlags
 	backendFlags
 	outputFlags
-	Every  int      `placeholder:"N" help:"Also write a series into --out, every N steps."`
-	Format []string `enum:"npy,vtk,parquet,csv" placeholder:"LIST" help:"Formats for --out: npy, vtk, parquet, or csv for a series of observables alone."`
-	PNG    string   `name:"png" placeholder:"FILE" help:"Write the last frame."`
+	Every      int      `placeholder:"N" help:"Also write a series into --out, every N steps."`
+	Format     []string `enum:"npy,vtk,parquet,csv" placeholder:"LIST" help:"Formats for --out: npy, vtk, parquet, or csv for a series of observables alone."`
+	PNG        string   `name:"png" placeholder:"FILE" help:"Write the last frame."`
+	Video      string   `placeholder:"FILE" help:"Write the run as .mp4, .mov, .mkv, .webm or .gif. Without ffmpeg it is a GIF."`
+	FrameEvery int      `placeholder:"N" help:"Steps between a video's frames (default: it plays as fast as a live run)."`
+	Resolution string   `placeholder:"WxH" help:"Size of the frames (default 1280x720; live, the browser's)."`
+	Profile    bool     `help:"Report the time of each pass."`
 
 	Checkpoint      string        `placeholder:"FILE" help:"Keep a checkpoint, and go on from it if it exists."`
 	CheckpointEvery time.Duration `default:"${checkpoint_every}" help:"Time between checkpoints."`
@@ -49,12 +54,14 @@ func (c *runCommand) validate() error {
 	switch {
 	case c.Steps != nil && (*c.Steps < 0 || int64(*c.Steps) > sim.MaxSteps):
 		return badInput("--steps must be from 0 to %d", int64(sim.MaxSteps))
-	case c.Every < 0 || c.CheckpointEvery <= 0:
-		return badInput("--every and --checkpoint-every must be positive")
+	case c.Every < 0 || c.FrameEvery < 0 || c.CheckpointEvery <= 0:
+		return badInput("--every, --frame-every and --checkpoint-every must be positive")
 	case (c.Every > 0 || c.Format != nil) && c.Out == "":
 		return badInput("--every and --format need --out")
-	case c.Every > 0 && c.Steps == nil && !c.replays():
-		return badInput("--every needs --steps")
+	case c.FrameEvery > 0 && c.Video == "":
+		return badInput("--frame-every needs --video")
+	case (c.Every > 0 || c.Video != "") && c.Steps == nil && !c.replays():
+		return badInput("--every and --video need --steps; to film a live run, save it and give its run.json here")
 	case c.replays() && c.Resume != "":
 		return badInput("a replay starts at step 0: use --checkpoint with it, not --resume")
 	case fixed && (c.Set != nil || c.Seed != nil || c.Load != nil && !c.replays()):
@@ -80,6 +87,19 @@ func (c *runCommand) latestCheckpoint() (latest *sim.Checkpoint, err error) {
 	return own, err
 }
 
+// model is the one with which the run starts, or started.
+func (c *runCommand) model(record sim.Status, checkpoint *sim.Checkpoint) (m *model.Model, err error) {
+	switch {
+	case c.replays():
+		m, err = record.Recipe.Sources.Load()
+	case c.Resume != "" && c.Model == "":
+		m, err = checkpoint.Recipe.Sources.Load()
+	default:
+		return sim.Load(cmp.Or(c.Model, "grayscott"))
+	}
+	return m, sim.BadInput(err)
+}
+
 // open also gives the record of a replay.
 func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Run, record sim.Status, err error) {
 	checkpoint, err := c.latestCheckpoint()
@@ -95,6 +115,16 @@ func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Ru
 	if options.ReadEvery = c.Every; c.Steps != nil {
 		options.Steps = max(*c.Steps, 1)
 	}
+	m, err := c.model(record, checkpoint)
+	if err != nil {
+		return nil, record, err
+	}
+	if c.FrameEvery = cmp.Or(c.FrameEvery, app.StepsPerFrame(m.Rate)); c.Steps == nil || c.Video != "" {
+		options.FrameEvery = c.FrameEvery
+	}
+	if c.Steps == nil {
+		options.Rate = m.Rate
+	}
 	switch {
 	case c.replays() && checkpoint == nil:
 		run, err = sim.Replay(ctx, *record.Recipe, options)
@@ -108,13 +138,6 @@ func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Ru
 		run, err = sim.Resume(ctx, checkpoint, options)
 		return run, record, err
 	}
-	m, err := sim.Load(cmp.Or(c.Model, "grayscott"))
-	if err != nil {
-		return nil, record, err
-	}
-	if c.Steps == nil {
-		options.Rate = m.Rate
-	}
 	if checkpoint != nil {
 		run, err = sim.Continue(ctx, m, checkpoint, options)
 	} else {
@@ -125,7 +148,7 @@ func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Ru
 
 func (c *runCommand) job(run *sim.Run) app.Job {
 	job := app.Job{
-		Out: c.Out, Every: c.Every, Formats: c.Format, Overwrite: c.Overwrite, PNG: c.PNG,
+		Out: c.Out, Every: c.Every, Formats: c.Format, Overwrite: c.Overwrite, PNG: c.PNG, Video: c.Video, FrameEvery: c.FrameEvery, Log: os.Stderr,
 		Checkpoint: c.Checkpoint, CheckpointEvery: c.CheckpointEvery,
 	}
 	if c.Steps != nil {
@@ -144,6 +167,11 @@ func (c *runCommand) Run(ctx context.Context) error {
 	options, err := runOptions(c.inputFlags, c.backendFlags)
 	if err != nil {
 		return err
+	}
+	if options.Profile = c.Profile; c.Resolution != "" {
+		if options.Resolution, err = sim.ParseSize(c.Resolution); err != nil {
+			return fmt.Errorf("--resolution: %w", err)
+		}
 	}
 	if c.Checkpoint != "" || c.Steps == nil && c.Out+c.PNG != "" { // a signal must then leave a state to save
 		options.Grace = 20 * time.Second // within the time that schedulers leave between SIGTERM and SIGKILL
@@ -199,6 +227,9 @@ func finish(ctx context.Context, keeper *app.Keeper, asJSON bool) (sim.Status, e
 
 // watch serves the HUD until a signal comes.
 func (c *runCommand) watch(ctx context.Context, run *sim.Run, keeper *app.Keeper) error {
+	if err := run.CheckView(); err != nil {
+		return err
+	}
 	server, err := hud.Listen(c.Listen)
 	if err != nil {
 		return err

@@ -28,35 +28,42 @@ const CheckOverhead = 10
 type instance struct {
 	*host.Buffers
 	device  Device
-	program *program.Program
 	code    map[program.Pass]*bytecode
 	checker *checker
 }
 
 // Load gives a program its buffers.
-func (d Device) Load(_ context.Context, p *program.Program) (program.Instance, error) {
-	in := &instance{Buffers: host.New(p), device: d, program: p, code: map[program.Pass]*bytecode{}}
-	if d.Check {
-		in.checker = newChecker(p)
-	}
-	return in, nil
+func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance, error) {
+	in := &instance{Buffers: host.New(&program.Program{}), device: d}
+	return in, in.Become(ctx, p)
 }
 
-func (in *instance) Run(ctx context.Context, batch program.Batch) error {
-	for step := batch.First; step < batch.First+batch.Count; step++ {
-		m := machine{ctx: ctx, buffers: in.Buffers, seed: batch.Seed, step: uint32(step), reversed: in.device.Reversed}
-		if in.device.Trace != nil && batch.Stage != program.Screen {
-			m.tracer = &tracer{out: in.device.Trace, invocation: in.device.Traced}
-		}
-		run := in.runStage
-		if in.checker != nil && batch.Stage != program.Screen {
-			run = in.checkStage
-		}
-		if err := run(&m, in.program.Stages[batch.Stage]); err != nil {
-			return err
-		}
+func (in *instance) Become(_ context.Context, p *program.Program) error {
+	in.Adopt(p)
+	if in.code = map[program.Pass]*bytecode{}; in.device.Check {
+		in.checker = newChecker(p)
 	}
 	return nil
+}
+
+func (in *instance) Run(ctx context.Context, batch program.Batch) (err error) {
+	// The framework's own stages read past the ends of buffers, and take atomics' results, on purpose.
+	watched := batch.Stage != program.Screen && batch.Stage < program.Survey
+	passes := in.Program.Stages[batch.Stage]
+	for step := batch.First; step < batch.First+batch.Count && err == nil; step++ {
+		m := machine{ctx: ctx, buffers: in.Buffers, seed: batch.Seed, step: uint32(step), reversed: in.device.Reversed}
+		if in.device.Trace != nil && watched {
+			m.tracer = &tracer{out: in.device.Trace, invocation: in.device.Traced}
+		}
+		if in.checker != nil && watched {
+			err = in.checkStage(&m, passes)
+			continue
+		}
+		for i := 0; i < len(passes) && err == nil; i++ {
+			host.Time(batch, i, 1, func() { err = in.runPass(&m, passes[i]) })
+		}
+	}
+	return err
 }
 
 func (in *instance) runStage(m *machine, passes []program.Pass) error {

@@ -28,9 +28,9 @@ func (in *instance) checkStage(m *machine, passes []program.Pass) error {
 func (in *instance) runBothWays(m *machine, passes []program.Pass) error {
 	c := in.checker
 	if c.mirror == nil {
-		c.mirror = host.New(in.program)
+		c.mirror = host.New(in.Program)
 	}
-	for i := range in.program.Buffers {
+	for i := range in.Program.Buffers {
 		copy(c.mirror.Words(i), in.Words(i))
 	}
 	backwards := &machine{ctx: m.ctx, buffers: c.mirror, seed: m.seed, step: m.step, reversed: !m.reversed}
@@ -46,7 +46,7 @@ func (in *instance) runBothWays(m *machine, passes []program.Pass) error {
 		}
 	}
 	// A later pass may have restored the order.
-	for _, b := range in.program.State() {
+	for _, b := range in.Program.State() {
 		if suspect != nil && !slices.Equal(in.Words(b.Buffer), c.mirror.Words(b.Buffer)) {
 			c.findings = append(c.findings, *suspect)
 			break

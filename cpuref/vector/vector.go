@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/cpuref/internal/jit"
@@ -43,9 +44,9 @@ type runner interface {
 
 type instance struct {
 	*host.Buffers
-	program *program.Program
-	pool    *pool
-	stages  map[program.Stage][]runner
+	pool     *pool
+	compiled map[program.Pass]runner
+	stages   map[program.Stage][]runner
 }
 
 // Load gives a program its buffers.
@@ -53,26 +54,45 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	if jit.Unit() == "" {
 		return interp.Device{}.Load(ctx, p)
 	}
-	in := &instance{Buffers: host.New(p), program: p, pool: newPool(d.threads()), stages: map[program.Stage][]runner{}}
-	if _, err := in.compile(program.Step); err != nil {
+	in := &instance{Buffers: host.New(&program.Program{}), pool: newPool(d.threads()), compiled: map[program.Pass]runner{}}
+	if err := in.Become(ctx, p); err != nil {
 		in.Close()
 		return nil, err
 	}
 	return in, nil
 }
 
+func (in *instance) Become(_ context.Context, p *program.Program) error {
+	in.Adopt(p)
+	in.keepOnly(slices.Concat(p.Stages[:]...))
+	_, err := in.compile(program.Step)
+	return err
+}
+
+func (in *instance) keepOnly(passes []program.Pass) {
+	in.stages = map[program.Stage][]runner{}
+	for pass, r := range in.compiled {
+		if !slices.Contains(passes, pass) {
+			r.close()
+			delete(in.compiled, pass)
+		}
+	}
+}
+
 func (in *instance) compile(stage program.Stage) (_ []runner, err error) {
-	for _, pass := range in.program.Stages[stage][len(in.stages[stage]):] {
-		var r runner
-		if suitsWavefront(pass.Stencil) {
+	for _, pass := range in.Program.Stages[stage][len(in.stages[stage]):] {
+		r := in.compiled[pass]
+		switch {
+		case r != nil:
+		case suitsWavefront(pass.Stencil):
 			r, err = newWavefront(pass.Stencil, in.Buffers, in.pool.threads)
-		} else {
+		default:
 			r, err = newDispatch(pass, in.Buffers, in.pool.threads)
 		}
 		if err != nil {
 			return nil, err
 		}
-		in.stages[stage] = append(in.stages[stage], r)
+		in.compiled[pass], in.stages[stage] = r, append(in.stages[stage], r)
 	}
 	return in.stages[stage], nil
 }
@@ -96,8 +116,8 @@ func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 		batch.Count = 1
 	}
 	for ; batch.First < end && ctx.Err() == nil; batch.First += batch.Count {
-		for _, pass := range passes {
-			pass.run(ctx, in.pool, batch)
+		for i, pass := range passes {
+			host.Time(batch, i, batch.Count, func() { pass.run(ctx, in.pool, batch) })
 		}
 	}
 	return ctx.Err()
@@ -105,11 +125,6 @@ func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 
 func (in *instance) Close() {
 	in.pool.close()
-	for _, passes := range in.stages {
-		for _, pass := range passes {
-			pass.close()
-		}
-	}
-	in.stages = nil
+	in.keepOnly(nil)
 	in.Buffers.Close()
 }

@@ -1,4 +1,3 @@
-import canvas;
 import grid;
 import random;
 
@@ -60,13 +59,4 @@ fn fly(@builtin(global_invocation_id) id: vec3u) {
     let wish = bird.velocity + follow / max(seen, 1) + separation * avoid + 0.005 * inward;
     let velocity = wish * (SPEED / max(length(wish), 1e-9));
     birds[order[id.x]] = Bird(bird.position + velocity, velocity);
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n { return; }
-    let bird = birds[id.x];
-    let colour = canvas_hue(atan2(bird.velocity.y, bird.velocity.x) / 6.2831853);
-    canvas_line(bird.position / side, (bird.position - 5 * bird.velocity) / side, 0.7 * colour);
-    canvas_dot(bird.position / side, 1.4, colour);
 }

@@ -1,4 +1,3 @@
-import canvas;
 import random;
 
 override width = 96u;
@@ -33,10 +32,4 @@ fn stir(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&u) { return; }
     u[id.x] = a + 0.2 * random_normal(0, id.x);
     v[id.x] = b / a;
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * vec2(width, height) / CANVAS_SIDE;
-    canvas_pixel(id.xy, canvas_ramp(u[(depth / 2 * height + at.y) * width + at.x] / (2 * a)));
 }

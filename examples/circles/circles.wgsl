@@ -1,4 +1,3 @@
-import canvas;
 import grid3;
 import random;
 
@@ -56,11 +55,4 @@ fn settle(@builtin(global_invocation_id) id: vec3u) {
     }
     points[order[id.x]] = here + force / max(neighbours, 1);
     visited[order[id.x]] = candidates;
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n { return; }
-    let place = points[id.x] / side + 0.5;
-    if place.z * side < 6 { canvas_dot(place.xy, max(60 / side, 0.7), canvas_ramp(1 - place.z * side / 9)); }
 }

@@ -1,4 +1,3 @@
-import canvas;
 import noise;
 
 override size = 256u;
@@ -18,10 +17,4 @@ fn conduct(near: array<array<Cell, 3>, 3>) -> Cell {
 @compute @workgroup_size(64)
 fn warm(@builtin(global_invocation_id) id: vec3u) {
     if id.x < size { temperature[id.y * size + id.x] = f32(noise_fractal(0, vec3(vec2f(id.xy) * 5 / f32(size), 0.5), 3) > 0); }
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * size / CANVAS_SIDE;
-    canvas_pixel(id.xy, canvas_ramp(temperature[at.y * size + at.x]));
 }

@@ -1,5 +1,3 @@
-import canvas;
-
 override size = 256u;
 override viscosity = 0.003;
 override speed = 0.08;
@@ -60,11 +58,9 @@ fn shear(@builtin(global_invocation_id) id: vec3u) {
     sw[i] = f[6]; s[i] = f[7]; se[i] = f[8];
 }
 
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * size / CANVAS_SIDE;
-    let next = (at + 1) % size;
-    let here = moments_at(at.y * size + at.x);
-    let curl = (moments_at(at.y * size + next.x).y - here.y) - (moments_at(next.y * size + at.x).x - here.x);
-    canvas_pixel(id.xy, canvas_ramp(0.5 + curl * f32(size) / (80 * speed)));
+fn vorticity(i: u32) -> f32 {
+    let here = moments_at(i);
+    let right = moments_at(i / size * size + (i + 1) % size);
+    let below = moments_at((i + size) % (size * size));
+    return (right.y - here.y) - (below.x - here.x);
 }

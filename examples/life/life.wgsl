@@ -1,4 +1,3 @@
-import canvas;
 import random;
 
 override size = 192u;
@@ -18,10 +17,4 @@ fn live(near: array<array<Cell, 3>, 3>) -> Cell {
 fn sow(@builtin(global_invocation_id) id: vec3u) {
     let i = id.y * size + id.x;
     if id.x < size { alive[i] = u32(random_f32(0, i) < density); }
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * size / CANVAS_SIDE;
-    canvas_pixel(id.xy, canvas_ramp(f32(alive[at.y * size + at.x])));
 }

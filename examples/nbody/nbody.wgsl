@@ -1,4 +1,3 @@
-import canvas;
 import random;
 
 override n = 2048u;
@@ -44,9 +43,4 @@ fn spin_up(@builtin(global_invocation_id) id: vec3u) {
     let outward = vec3(cos(angle), sin(angle), 0);
     let lift = vec3(0, 0, 0.02 * random_normal(2, id.x));
     if id.x < n { bodies[id.x] = Body(radius * outward + lift, 1 / f32(n), 1.2 * radius * cross(vec3(0, 0, 1), outward)); }
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < n { canvas_dot(0.5 + 0.3 * bodies[id.x].position.xy, 1.5, canvas_ramp(0.4 + 0.4 * length(bodies[id.x].velocity))); }
 }

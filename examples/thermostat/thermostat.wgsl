@@ -1,5 +1,3 @@
-import canvas;
-
 override size = 64u;
 override loss = 0.002;
 
@@ -13,10 +11,4 @@ fn conduct(near: array<array<Cell, 3>, 3>, at: vec2u) -> Cell {
     let here = near[1][1].temperature;
     let around = (near[1][0].temperature + near[1][2].temperature) + (near[0][1].temperature + near[2][1].temperature);
     return Cell(here + 0.2 * (around - 4 * here) - loss * here + select(0, power, all(at < vec2(size / 4))));
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * size / CANVAS_SIDE;
-    canvas_pixel(id.xy, canvas_ramp(sqrt(temperature[at.y * size + at.x] / 200)));
 }

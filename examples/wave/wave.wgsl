@@ -1,5 +1,3 @@
-import canvas;
-
 override size = 384u;
 override speed = 0.5;
 
@@ -20,10 +18,4 @@ fn ripple(near: array<array<Cell, 3>, 3>) -> Cell {
 fn splash(@builtin(global_invocation_id) id: vec3u) {
     let r = 40 * distance(vec2f(id.xy) / f32(size), vec2(0.3, 0.4));
     if id.x < size { height[id.y * size + id.x] = exp(-r * r) * (1 - r * r); }
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.xy * size / CANVAS_SIDE;
-    canvas_pixel(id.xy, canvas_ramp(0.4 + 8 * height[at.y * size + at.x]));
 }

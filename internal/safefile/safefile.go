@@ -18,16 +18,25 @@ const partial = ".partial-"
 
 // Write streams a file's contents to the disk beside it, then puts them in its place.
 func Write(name string, write func(io.Writer) error) error {
-	temporary := fmt.Sprint(name, partial, os.Getpid())
-	file, err := os.Create(temporary)
-	if err == nil {
+	return Make(name, func(temporary string) error {
+		file, err := os.Create(temporary)
+		if err != nil {
+			return err
+		}
 		buffered := bufio.NewWriter(file)
 		if err = write(buffered); err == nil {
 			err = buffered.Flush()
 		}
-		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-			err = atomic.ReplaceFile(temporary, name)
-		}
+		return errors.Join(err, file.Sync(), file.Close())
+	})
+}
+
+// Make has a file made under another name, then puts it in its place.
+func Make(name string, create func(temporary string) error) error {
+	temporary := fmt.Sprint(name, partial, os.Getpid())
+	err := create(temporary)
+	if err == nil {
+		err = atomic.ReplaceFile(temporary, name)
 	}
 	if err == nil {
 		return nil

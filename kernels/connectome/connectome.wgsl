@@ -1,5 +1,4 @@
 // Each node links to its nearest neighbours, takes activation from them, and gives each link a wave.
-import canvas;
 import grid;
 import random;
 
@@ -147,18 +146,10 @@ fn wave(@builtin(global_invocation_id) id: vec3u) {
     waves[id.x] = points;
 }
 
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n * LINKS { return; }
-    let i = id.x / LINKS;
-    var start = nodes[i].place.xz / extent + 0.5;
-    let colour = canvas_hue(0.17 + activation[i] / 20);
-    if id.x % LINKS == 0 { canvas_dot(start, clamp(1200 / extent, 0.6, 5), 0.3 + 0.7 * colour); }
-    if links[id.x] == NO_LINK { return; }
-    for (var point = 0; point < 6; point++) {
-        var end = nodes[links[id.x]].place.xz;
-        if point < 5 { end = vec2(waves[id.x][point][0], waves[id.x][point][2]); }
-        canvas_line(start, end / extent + 0.5, colour * (0.6 - 0.04 * f32(id.x % LINKS)));
-        start = end / extent + 0.5;
-    }
+// One end of one of the six segments of a link.
+fn segment_end(segment: u32, end: u32) -> vec3f {
+    let link = segment / 6;
+    let point = segment % 6 + end;
+    if point % 6 == 0 { return nodes[select(link / LINKS, links[link], point == 6)].place; }
+    return vec3(waves[link][point - 1][0], waves[link][point - 1][1], waves[link][point - 1][2]);
 }

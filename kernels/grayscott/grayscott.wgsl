@@ -1,5 +1,4 @@
 // Gray–Scott by explicit Euler steps. The defaults are from Pearson, Science 261 (1993).
-import canvas;
 import random;
 
 override size = 256u;
@@ -47,11 +46,4 @@ fn sow(@builtin(global_invocation_id) id: vec3u) {
     let i = id.y * width + id.x;
     u[i] = select(1.0, 0.495 + 0.01 * random_f32(1, i), sown);
     v[i] = select(0.0, 0.2475 + 0.005 * random_f32(2, i), sown);
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let at = vec2u((vec2f(id.xy) + 0.5) * (f32(max(width, height)) / f32(CANVAS_SIDE)));
-    if at.x >= width || at.y >= height { return; }
-    canvas_pixel(id.xy, canvas_ramp(2.8 * v[at.y * width + at.x]));
 }

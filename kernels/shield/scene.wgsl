@@ -1,5 +1,4 @@
 // The default scene: fixed random rows and the box ±1, with nominal inputs that swing.
-import canvas;
 import random;
 
 fn fixed_chance(stream: u32, i: u32) -> f32 { return random_fraction(random_u32_at(stream, i, 0)); }
@@ -18,13 +17,6 @@ fn pose_inputs(@builtin(global_invocation_id) id: vec3u) {
     hi[id.x] = 1;
 }
 
-// The first two inputs of each answer, and the way back to the nominal ones.
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n { return; }
-    let at = id.x * k + vec2(0, min(1, k - 1));
-    let answer = 0.5 + 0.3 * vec2(u[at.x], -u[at.y]);
-    let colours = array(vec3(0.3, 0.9, 0.5), vec3(0.35, 0.6, 1.0), vec3(1.0, 0.35, 0.3), vec3(0.6));
-    if id.x < 512 { canvas_line(answer, 0.5 + 0.3 * vec2(nominal[at.x], -nominal[at.y]), 0.4 * colours[status[id.x]]); }
-    canvas_dot(answer, 1.8, colours[status[id.x]]);
-}
+fn answer(i: u32) -> vec2f { return vec2(u[i * k], u[i * k + min(1, k - 1)]); }
+fn wish(i: u32) -> vec2f { return vec2(nominal[i * k], nominal[i * k + min(1, k - 1)]); }
+fn status_colour(i: u32) -> vec3f { return array(vec3(0.3, 0.9, 0.5), vec3(0.35, 0.6, 1.0), vec3(1.0, 0.35, 0.3), vec3(0.6))[status[i]]; }

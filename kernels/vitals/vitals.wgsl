@@ -1,5 +1,4 @@
 // Packs what the renderer shows of a body into three vectors, every lane in [0, 1].
-import canvas;
 import random;
 
 override n = 2000u;
@@ -67,13 +66,4 @@ fn live(@builtin(global_invocation_id) id: vec3u) {
     b.phase += 0.05;
     b.activation = sin(b.phase);
     bodies[id.x] = b;
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n { return; }
-    let v = vitals[id.x];
-    let glow = (0.45 + 0.55 * v[0].x) * (1 - 0.4 * v[0].y * v[0].y);
-    let radius = max(0.6, (0.5 + v[2].w) * min(180 * inverseSqrt(f32(n)), 12));
-    canvas_dot(bodies[id.x].place, radius, glow * canvas_hue(v[2].x) + 0.28 * v[0].z);
 }

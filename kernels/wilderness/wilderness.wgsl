@@ -1,5 +1,4 @@
 // Creatures that never meet, each kept within its own 100×100 chunk. The chunks fill a square around the origin.
-import canvas;
 import random;
 
 override n = 6272u;
@@ -104,12 +103,4 @@ fn wander(@builtin(global_invocation_id) id: vec3u) {
         velocity = vec3(-velocity.x, velocity.y, -velocity.z);
     }
     creatures[id.x] = Creature(place.x, place.y, place.z, velocity.x, velocity.y, velocity.z, c.kind, c.seed);
-}
-
-@compute @workgroup_size(64)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n { return; }
-    let c = creatures[id.x];
-    let place = (vec2(c.x, c.z) / CHUNK_SIDE + f32(chunks_across / 2)) / f32(chunks_across);
-    canvas_dot(place, clamp(11 / f32(chunks_across), 0.6, 4), canvas_hue(c.kind / 5));
 }

@@ -2,7 +2,6 @@ package data
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"html"
 	"io"
@@ -36,36 +35,15 @@ func vtkArrays(b Named) (arrays []vtkArray) {
 	return arrays
 }
 
-// positions finds where agents are: a vector named position or the like, members x, y and z, or the first vector.
-func positions(arrays []vtkArray) (found vtkArray) {
-	best, axes := 0, map[string]vtkArray{}
-	for _, a := range arrays {
-		member := a.name[strings.LastIndexByte(a.name, '.')+1:]
-		rank := 1
-		if strings.HasPrefix(member, "pos") || strings.HasPrefix(member, "place") || strings.HasPrefix(member, "point") {
-			rank = 2
-		}
-		if a.kind == 'f' && len(a.columns) >= 2 && len(a.columns) <= 4 && rank > best {
-			found, best = a, rank
-		} else if a.kind == 'f' && len(a.columns) == 1 && a.from.Name == cmp.Or(axes["x"].from.name(), a.from.Name) {
-			axes[member] = a
+func positions(buffers []Named) vtkArray {
+	for _, vaguely := range []bool{false, true} {
+		for _, b := range buffers {
+			if columns := b.Position(vaguely); columns != nil {
+				return vtkArray{name: b.Name + ".position", kind: 'f', from: b, columns: append(columns, -1)[:3]}
+			}
 		}
 	}
-	if best < 2 && axes["x"].columns != nil && axes["y"].columns != nil {
-		found = axes["x"]
-		found.columns = slices.Concat(found.columns, axes["y"].columns, axes["z"].columns)
-	}
-	if found.columns != nil {
-		found.columns = slices.Concat(found.columns, []int{-1})[:3]
-	}
-	return found
-}
-
-func (b Named) name() string {
-	if b.Memory == nil {
-		return ""
-	}
-	return b.Name
+	return vtkArray{}
 }
 
 // VTKExtension tells what file buffers of one shape make: an image for a grid, points for agents that have positions, or none.
@@ -73,7 +51,7 @@ func VTKExtension(buffers []Named) string {
 	switch axes := len(buffers[0].Shape); {
 	case axes == 2, axes == 3:
 		return ".vti"
-	case axes == 1 && positions(allArrays(buffers)).columns != nil:
+	case axes == 1 && positions(buffers).columns != nil:
 		return ".vtp"
 	}
 	return ""
@@ -106,7 +84,7 @@ func WriteVTK(w io.Writer, buffers []Named) error {
 		declare(a)
 	}
 	if fmt.Fprintln(out, "</PointData>"); len(shape) == 1 {
-		arrays = append(arrays, positions(arrays))
+		arrays = append(arrays, positions(buffers))
 		fmt.Fprintln(out, "<Points>")
 		declare(arrays[len(arrays)-1])
 		// ParaView draws only points that belong to a cell: one cell lists them all.

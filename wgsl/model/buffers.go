@@ -51,16 +51,16 @@ func (a *assembler) scratch(name string, words int) *ir.Memory {
 	return b.Memory
 }
 
-func (a *assembler) declareBuffers(specs map[string]bufferSpec) error {
+// declareBuffers declares those of the view, or all the others.
+func (a *assembler) declareBuffers(specs map[string]bufferSpec, ofView bool) error {
 	var names []string
 	for _, binding := range a.shader.Bindings() {
 		names = append(names, binding.Name)
 		spec, listed := specs[binding.Name]
-		if !listed && binding.Name == "canvas" {
-			a.program.Canvas = len(a.program.Buffers)
-			spec, listed = bufferSpec{Shape: []expression{"CANVAS_SIDE", "CANVAS_SIDE"}, Role: program.Picture}, true
+		if !listed && binding.Name == CameraBuffer {
+			spec, listed = bufferSpec{Role: program.Picture}, true
 		}
-		if !listed {
+		if !listed || (spec.Role == program.Picture) != ofView {
 			continue
 		}
 		if err := a.declareBuffer(binding, spec); err != nil {

@@ -26,12 +26,9 @@ func (m *Model) layOut(settings Settings) (*assembler, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &assembler{shader: shader, program: &program.Program{Name: m.Name, Twin: m.Twin, Params: map[string]float64{}, Canvas: -1}}
-	for _, o := range shader.Overrides() {
-		a.program.Params[o.Name] = o.Value
-	}
+	a := &assembler{shader: shader, program: &program.Program{Name: m.Name, Twin: m.Twin, Params: valuesOf(shader), Frozen: shader.Frozen()}}
 	if a.program.Given, err = inputsGiven(&m.file, settings); err == nil {
-		err = a.declareBuffers(m.file.Buffers)
+		err = a.declareBuffers(m.file.Buffers, false)
 	}
 	if err != nil {
 		return nil, placed(err, m.shown)
@@ -45,6 +42,7 @@ func (m *Model) Compile(settings Settings) (*program.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.makeLive(slices.Concat(m.alwaysLive(), settings.live))
 	if err := a.assemble(&m.file); err != nil {
 		return nil, placed(err, m.shown)
 	}
@@ -53,30 +51,25 @@ func (m *Model) Compile(settings Settings) (*program.Program, error) {
 
 // placed says where an error lies, unless it has a place in the WGSL.
 func placed(err error, where string) error {
-	if _, inSource := errors.AsType[*source.Error](err); inSource {
+	if _, inSource := errors.AsType[*source.Error](err); inSource || err == nil {
 		return err
 	}
 	return fmt.Errorf("%s: %w", where, err)
 }
 
 func (a *assembler) assemble(f *file) error {
-	if a.stage = program.View; a.program.Canvas >= 0 {
-		if err := a.addEntry(passSpec{Entry: "canvas_clear", reductionSpec: reductionSpec{Over: []expression{"CANVAS_SIDE * CANVAS_SIDE"}}}); err != nil {
-			return err
-		}
-	}
-	for stage, passes := range [][]passSpec{program.Setup: f.Setup, program.Step: f.Step, program.View: f.View} {
+	for stage, passes := range [][]passSpec{program.Setup: f.Setup, program.Step: f.Step} {
 		a.stage = program.Stage(stage)
 		for i, pass := range passes {
 			if pass.Scene && a.program.Given {
 				continue
 			}
 			if err := a.addPass(pass); err != nil {
-				return placed(err, fmt.Sprintf("[[%s]] number %d", []string{"setup", "step", "view"}[stage], i+1))
+				return placed(err, fmt.Sprintf("[[%s]] number %d", []string{"setup", "step"}[stage], i+1))
 			}
 		}
 	}
-	if err := a.checkScratch(); err != nil {
+	if err := a.checkScratch(program.Step); err != nil {
 		return err
 	}
 	if err := a.addObservables(f.Observables); err != nil {
@@ -88,14 +81,14 @@ func (a *assembler) assemble(f *file) error {
 	return a.checkHosts()
 }
 
-// checkScratch refuses a step that reads scratch which it has not written, since a resumed or moved run would lack that.
-func (a *assembler) checkScratch() error {
+// checkScratch refuses a stage that reads scratch which it has not written, since a resumed or moved run would lack that.
+func (a *assembler) checkScratch(stage program.Stage) error {
 	written := map[*ir.Memory]bool{}
-	for _, pass := range a.program.Stages[program.Step] {
+	for _, pass := range a.program.Stages[stage] {
 		for _, use := range pass.Kernel.Uses() {
 			written[use.Memory] = written[use.Memory] || use.Written
-			if use.Space == ir.Storage && a.program.Buffers[use.Buffer].Role != program.State && !written[use.Memory] && !generated(use.Memory) {
-				return fmt.Errorf("%s reads %s before any pass of the step writes it, but only state outlasts a step: remove that buffer's role", pass.Kernel.Name, use.Name)
+			if use.Space == ir.Storage && a.program.Buffers[use.Buffer].Role != program.State && !written[use.Memory] && !generated(use.Memory) && use.Name != CameraBuffer {
+				return fmt.Errorf("%s reads %s before any pass writes it, but only state outlasts a step: remove that buffer's role", pass.Kernel.Name, use.Name)
 			}
 		}
 	}
@@ -142,7 +135,7 @@ func inputsGiven(f *file, settings Settings) (bool, error) {
 	return given != nil, nil
 }
 
-func (a *assembler) sizes(expressions []expression) ([]int, error) {
+func (a *assembler) sizes(expressions []Expression) ([]int, error) {
 	sizes := make([]int, len(expressions))
 	for i, e := range expressions {
 		x, err := a.shader.Eval(string(e))
@@ -172,7 +165,7 @@ func (a *assembler) bind(b wgsl.Binding) (*ir.Memory, error) {
 	if i := a.program.Find(b.Name); i >= 0 {
 		return a.program.Buffers[i].Memory, nil
 	}
-	return nil, fmt.Errorf("%s is not among the model file's [buffers]", b.Name)
+	return nil, fmt.Errorf("%s is not among the model file's [buffers], or is the view's alone", b.Name)
 }
 
 func (a *assembler) add(pass program.Pass) {
@@ -202,7 +195,7 @@ func (a *assembler) addPass(spec passSpec) (err error) {
 	default:
 		err = a.addLibraryPass(spec)
 	}
-	if err != nil || a.stage != program.View {
+	if err != nil || a.stage != program.Survey {
 		return err
 	}
 	return a.leavesStateAlone(a.program.Stages[a.stage][before:])
@@ -253,7 +246,7 @@ func (a *assembler) addEntry(spec passSpec) error {
 		return &source.Error{Pos: in.Pos, Message: "the result of this atomic depends on the order of invocations; " +
 			"find each element's place with a compact or scan pass, or set `unordered = true` on the pass"}
 	}
-	a.program.Unordered = a.program.Unordered || spec.Unordered && a.stage != program.View
+	a.program.Unordered = a.program.Unordered || spec.Unordered && a.stage != program.Survey
 	a.add(program.Pass{Kernel: kernel})
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -18,11 +19,11 @@ import (
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
-// expression is WGSL over the model's constants and parameters. A plain number needs no quotes.
-type expression string
+// Expression is WGSL over the model's constants and parameters. A plain number needs no quotes.
+type Expression string
 
-func (e *expression) UnmarshalText(text []byte) error {
-	*e = expression(text)
+func (e *Expression) UnmarshalText(text []byte) error {
+	*e = Expression(text)
 	return nil
 }
 
@@ -35,10 +36,16 @@ type Param struct {
 	Max     *float64 `json:"max,omitempty"`
 	// Small is about the value that a size has in the start-up parity check.
 	Small int `json:"-"`
+	// Live parameters are read from memory from the start, so that not even their first change compiles anything.
+	Live bool `json:"-"`
+	// Choices name the values 0, 1, 2 and so on.
+	Choices []string `json:"choices,omitempty"`
+	// An Action holds the step at which something happens.
+	Action bool `json:"action,omitempty"`
 }
 
 type bufferSpec struct {
-	Shape          []expression
+	Shape          []Expression
 	Role           program.Role
 	AllowNonFinite bool `toml:"allow_non_finite"`
 	// Input buffers are loaded all together or not at all.
@@ -54,14 +61,14 @@ type passSpec struct {
 
 	Stencil string
 	Edges   any
-	Outside map[string]expression
+	Outside map[string]Expression
 
 	reductionSpec
 	Into string
 
 	Scan         string
 	Sort, Values string
-	Bits         expression
+	Bits         Expression
 
 	Bin, Order, Starts string
 
@@ -70,20 +77,23 @@ type passSpec struct {
 }
 
 type requirement struct {
-	That expression
+	That Expression
 	Else string
 }
 
 type file struct {
-	Description       string
-	Sources           []string
-	Rate              float64
-	Params            map[string]Param
-	Require           []requirement
-	Buffers           map[string]bufferSpec
-	Setup, Step, View []passSpec
-	Observables       map[string]reductionSpec
-	Host              []program.Host
+	Description string
+	Sources     []string
+	Rate        float64
+	Params      map[string]Param
+	Require     []requirement
+	Buffers     map[string]bufferSpec
+	Setup, Step []passSpec
+	View        []viewSpec
+	Camera      Camera
+	Picture     Picture
+	Observables map[string]reductionSpec
+	Host        []program.Host
 }
 
 // Model is a parsed model file with its WGSL.
@@ -100,6 +110,8 @@ type Model struct {
 	shown  string
 	file   file
 	module *wgsl.Module
+	// plain is the WGSL under its own defaults.
+	plain func() ([]wgsl.Override, error)
 }
 
 func load(open opener, name string) (*Model, error) {
@@ -125,12 +137,19 @@ func load(open opener, name string) (*Model, error) {
 	if m.module, err = wgsl.Parse(sources...); err != nil {
 		return nil, err
 	}
-	return m, nil
+	m.plain = sync.OnceValues(func() ([]wgsl.Override, error) {
+		shader, err := m.module.Check(nil)
+		if err != nil {
+			return nil, err
+		}
+		return shader.Overrides(), nil
+	})
+	return m, m.readMeshes(open)
 }
 
 // knownKeys lists the keys that a model file may have anywhere.
 func knownKeys() (keys []string) {
-	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, requirement{}, program.Host{}} {
+	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, Layer{}, Camera{}, Picture{}, requirement{}, program.Host{}} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(table)) {
 			keys = append(keys, cmp.Or(field.Tag.Get("toml"), strings.ToLower(field.Name)))
 		}

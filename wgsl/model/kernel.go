@@ -58,7 +58,7 @@ func (d Dispatch) Compile() (*program.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &assembler{shader: shader, program: &program.Program{Name: d.Source.Name, Canvas: -1}, stage: program.Step}
+	a := &assembler{shader: shader, program: &program.Program{Name: d.Source.Name}, stage: program.Step}
 	for _, binding := range shader.Bindings() {
 		if err := a.declareBinding(binding, d.Words); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Source.Name, err)

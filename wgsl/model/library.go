@@ -77,7 +77,7 @@ func (a *assembler) addLibraryPass(spec passSpec) error {
 		if err != nil {
 			return err
 		}
-		keyBits, err := a.sizes([]expression{cmp.Or(spec.Bits, "32")})
+		keyBits, err := a.sizes([]Expression{cmp.Or(spec.Bits, "32")})
 		if err == nil {
 			a.addSort(m[0], m[1], min(keyBits[0], 32))
 		}
@@ -142,6 +142,7 @@ func (a *assembler) addCompact(spec passSpec) error {
 		return errors.New("compact pass: `count` must name a state buffer of type Census, from `import census;`")
 	}
 	slots := m[0].Words
+	a.program.Renumbers = true
 	buffers := map[string]*ir.Memory{"copies": m[0], "census": census.Memory}
 	table := func(name string, words int) { buffers[name] = a.scratch(fmt.Sprintf("(%d %s)", words, name), words) }
 	table("survivors", slots+1)

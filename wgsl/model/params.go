@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/wgsl"
+	"github.com/twinsim/twinsim/wgsl/program"
 )
 
 // Settings is what a user chooses for one run of a model.
@@ -15,6 +17,8 @@ type Settings struct {
 	Params map[string]float64
 	// Loaded gives the shapes of the arrays that will be loaded, by buffer. Sizes follow them.
 	Loaded map[string][]int
+
+	live []string
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
@@ -73,6 +77,8 @@ func (m *Model) values(settings Settings) (map[string]float64, error) {
 
 func (p Param) check(x float64) error {
 	switch {
+	case p.Choices != nil && (x < 0 || x >= float64(len(p.Choices))):
+		return fmt.Errorf("the choices are %s", strings.Join(p.Choices, ", "))
 	case p.Min != nil && x < *p.Min:
 		return fmt.Errorf("the least allowed is %s", Number(*p.Min))
 	case p.Max != nil && x > *p.Max:
@@ -88,12 +94,12 @@ func (m *Model) specialise(settings Settings) (*wgsl.Shader, error) {
 		return nil, err
 	}
 	// The kinds come from a first check, so that a bad value is blamed on the user's setting and not on the source.
-	plain, err := m.module.Check(nil)
+	plain, err := m.plain()
 	if err != nil {
 		return nil, err
 	}
 	kinds := map[string]wgsl.Kind{}
-	for _, o := range plain.Overrides() {
+	for _, o := range plain {
 		kinds[o.Name] = o.Kind
 	}
 	for _, name := range sortedKeys(m.Params) {
@@ -118,7 +124,7 @@ func (m *Model) specialise(settings Settings) (*wgsl.Shader, error) {
 
 func (m *Model) checkRequirements(shader *wgsl.Shader) error {
 	for _, r := range m.file.Require {
-		holds, err := shader.Eval(string(r.That))
+		holds, err := shader.Test(string(r.That))
 		if err != nil {
 			return fmt.Errorf("%s: require: %w", m.Name, err)
 		}
@@ -151,7 +157,7 @@ func (m *Model) Shrink(settings Settings) Settings {
 		}
 		lowered := maps.Clone(values)
 		lowered[name] = float64(small/4*4 + int(size)%4)
-		if a, err := m.layOut(Settings{Params: lowered}); err == nil && (!onlyIfSmaller || a.program.WorkingBytes() < best.program.WorkingBytes()) {
+		if a, err := m.layOut(Settings{Params: lowered}); err == nil && (!onlyIfSmaller || program.Bytes(a.program.Buffers) < program.Bytes(best.program.Buffers)) {
 			values, best = lowered, a
 		}
 	}
@@ -165,7 +171,7 @@ func (m *Model) Shrink(settings Settings) Settings {
 	}
 	for _, small := range []int{200, 40, 16} {
 		for _, name := range sortedKeys(m.Params) {
-			if m.Params[name].Small == 0 && best.program.WorkingBytes() > smallEnough {
+			if m.Params[name].Small == 0 && program.Bytes(best.program.Buffers) > smallEnough {
 				try(name, small, true)
 			}
 		}

@@ -15,7 +15,7 @@ import (
 // bodies.position[0], or a function of an index that runs up to the product of Over.
 type reductionSpec struct {
 	Sum, Mean, Min, Max string
-	Over                []expression
+	Over                []Expression
 }
 
 func (r reductionSpec) subject() string { return r.Sum + r.Mean + r.Min + r.Max }
@@ -33,8 +33,10 @@ func wordsOf(mem *ir.Memory, kind byte, stride, offset int) series {
 	}}
 }
 
+var toFloat = map[byte]ir.Op{'i': ir.SToF, 'u': ir.UToF}
+
 func (s series) asFloats() series {
-	convert, needed := map[byte]ir.Op{'i': ir.SToF, 'u': ir.UToF}[s.kind]
+	convert, needed := toFloat[s.kind]
 	if !needed {
 		return s
 	}
@@ -60,7 +62,7 @@ func (a *assembler) series(spec reductionSpec) (series, error) {
 	return series{}, suggest.Unknown("scalar", subject, paths[:min(len(paths), 32)])
 }
 
-func (a *assembler) functionSeries(name string, over []expression) (series, error) {
+func (a *assembler) functionSeries(name string, over []Expression) (series, error) {
 	params, result, err := a.shader.Signature(name)
 	if err != nil {
 		return series{}, err

@@ -109,7 +109,7 @@ func edgeKinds(given any, axes int) (kinds [3]string, err error) {
 }
 
 // outsideValues gives each field's value beyond a fixed edge.
-func (a *assembler) outsideValues(s *program.Stencil, given map[string]expression) ([]uint32, error) {
+func (a *assembler) outsideValues(s *program.Stencil, given map[string]Expression) ([]uint32, error) {
 	words := make([]uint32, len(s.Fields))
 	for _, name := range sortedKeys(given) {
 		i := slices.IndexFunc(s.Fields, func(field *ir.Memory) bool { return field.Name == name })

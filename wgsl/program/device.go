@@ -13,6 +13,8 @@ type Batch struct {
 	Stage        Stage
 	Seed         uint32
 	First, Count int
+	// Seconds, if it has an entry for each pass, is given the time that each takes in a step.
+	Seconds []float64
 }
 
 // Round is a number of steps that every stride divides.
@@ -26,14 +28,41 @@ type Instance interface {
 	Stride() int
 	// Read shows a buffer piece by piece, in order. The words are valid only during the call.
 	Read(ctx context.Context, buffer int, visit func(offset int, words []uint32) error) error
+	// Peek copies part of a buffer.
+	Peek(ctx context.Context, buffer, offset int, into []uint32) error
 	Write(ctx context.Context, buffer, offset int, words []uint32) error
-	// Clear fills every buffer with zeros.
+	// Clear fills every buffer with zeros, but not the constant ones, and perhaps not the view's.
 	Clear(ctx context.Context) error
+	// Become replaces the program. Buffers that keep their name and size keep their contents,
+	// and kernels that stay are not compiled again.
+	Become(ctx context.Context, p *Program) error
 	Close()
 }
 
 // Contents holds whole buffers by index.
 type Contents map[int][]uint32
+
+// Inherit gives, for each of a program's buffers, the one of an earlier program whose contents it takes, or -1.
+func (p *Program) Inherit(earlier *Program) []int {
+	from := make([]int, len(p.Buffers))
+	for i, b := range p.Buffers {
+		if from[i] = earlier.Find(b.Name); from[i] >= 0 && earlier.Buffers[from[i]].Words != b.Words {
+			from[i] = -1
+		}
+	}
+	return from
+}
+
+// NewConstants gives the constants that an instance of an earlier program does not hold yet.
+func (p *Program) NewConstants(earlier *Program) Contents {
+	fresh := Contents{}
+	for i, words := range p.Constants {
+		if held := earlier.Constants[earlier.Find(p.Buffers[i].Name)]; len(held) != len(words) || &held[0] != &words[0] {
+			fresh[i] = words
+		}
+	}
+	return fresh
+}
 
 // ReadInto copies a buffer out of an instance, into memory of its size.
 func ReadInto(ctx context.Context, from Instance, buffer int, all []uint32) error {

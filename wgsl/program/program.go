@@ -14,10 +14,12 @@ type Stage int
 const (
 	Setup   Stage = iota // makes the state of step 0, from buffers of zeros
 	Step                 // advances the state by one step
-	View                 // draws the state into the view buffer
 	Screen               // looks for NaN and infinity in the state
 	Observe              // works out the observables
 	Digest               // sums the state up in two words
+	Survey               // prepares a frame, and samples what it will show
+	View                 // draws the frame
+	Pick                 // finds what the last frame shows at a pixel
 	stageCount
 )
 
@@ -25,6 +27,7 @@ const (
 type Role string
 
 // Only state is hashed, saved and moved. Scratch holds nothing that outlasts a step.
+// View buffers exist only while frames are drawn.
 const (
 	State   Role = "state"
 	Scratch Role = "scratch"
@@ -72,8 +75,13 @@ type Program struct {
 	Given bool
 	// Faults is the buffer in which Screen leaves, for each buffer, the complement of its first bad word.
 	Faults int
-	// Canvas is the buffer that View draws into, or -1.
-	Canvas int
+	// Constants are the contents of buffers that only the device's Load and Become fill.
+	Constants Contents
+	// Live lists the overrides that kernels read from a constant buffer. Frozen are those that were compiled in.
+	Live   []string
+	Frozen map[string]bool
+	// Renumbers is set when elements move within their buffers, so that an index is no identity.
+	Renumbers bool
 	// Observe leaves the Observables in the buffer Observed, as floats. Digest is the buffer of that stage.
 	Observables      []string
 	Observed, Digest int
@@ -112,14 +120,6 @@ func Bytes(buffers []Buffer) (total int64) {
 		total += 4 * int64(b.Words)
 	}
 	return total
-}
-
-// WorkingBytes is the memory that a step uses, which leaves out the canvas.
-func (p *Program) WorkingBytes() int64 {
-	if p.Canvas < 0 {
-		return Bytes(p.Buffers)
-	}
-	return Bytes(p.Buffers) - Bytes(p.Buffers[p.Canvas:][:1])
 }
 
 // FusableStencil returns the stencil that is the whole of a step, or nil. Several steps of it can be fused:

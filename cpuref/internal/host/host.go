@@ -3,6 +3,7 @@ package host
 
 import (
 	"context"
+	"time"
 	"unsafe"
 
 	"github.com/twinsim/twinsim/wgsl/program"
@@ -26,16 +27,33 @@ func WithLead(words []uint32, lead int) []uint32 {
 	return unsafe.Slice((*uint32)(unsafe.Add(unsafe.Pointer(&words[0]), -4*lead)), lead+len(words))
 }
 
-// Buffers is all of a program.Instance but Run.
-type Buffers struct{ words [][]uint32 }
+// Buffers is all of a program.Instance but Run and Become.
+type Buffers struct {
+	Program *program.Program
+	words   [][]uint32
+}
 
 // New allocates a program's buffers.
 func New(p *program.Program) *Buffers {
-	b := &Buffers{words: make([][]uint32, len(p.Buffers))}
-	for i, buffer := range p.Buffers {
-		b.words[i] = Allocate(buffer.Words, i)
-	}
+	b := &Buffers{Program: &program.Program{}}
+	b.Adopt(p)
 	return b
+}
+
+// Adopt is the buffers' part of Become.
+func (b *Buffers) Adopt(p *program.Program) {
+	words := make([][]uint32, len(p.Buffers))
+	for i, from := range p.Inherit(b.Program) {
+		if from >= 0 {
+			words[i] = b.words[from]
+		} else {
+			words[i] = Allocate(p.Buffers[i].Words, i)
+		}
+	}
+	for i, constant := range p.NewConstants(b.Program) {
+		copy(words[i], constant)
+	}
+	b.Program, b.words = p, words
 }
 
 // Words is a buffer itself, until the next stencil pass.
@@ -54,18 +72,37 @@ func (b *Buffers) Read(_ context.Context, buffer int, visit func(offset int, wor
 	return visit(0, b.words[buffer])
 }
 
+// Peek copies part of a buffer.
+func (b *Buffers) Peek(_ context.Context, buffer, offset int, into []uint32) error {
+	copy(into, b.words[buffer][offset:])
+	return nil
+}
+
 // Write changes part of a buffer.
 func (b *Buffers) Write(_ context.Context, buffer, offset int, words []uint32) error {
 	copy(b.words[buffer][offset:], words)
 	return nil
 }
 
-// Clear fills every buffer with zeros.
+// Clear fills every buffer but the constant ones and the view's with zeros.
 func (b *Buffers) Clear(context.Context) error {
-	for _, words := range b.words {
-		clear(words)
+	for i, words := range b.words {
+		if b.Program.Constants[i] == nil && b.Program.Buffers[i].Role != program.Picture {
+			clear(words)
+		}
 	}
 	return nil
+}
+
+// Time runs a pass of a batch for so many steps, and times it if the batch asks for that.
+func Time(batch program.Batch, pass, steps int, run func()) {
+	if batch.Seconds == nil {
+		run()
+		return
+	}
+	began := time.Now()
+	run()
+	batch.Seconds[pass] = time.Since(began).Seconds() / float64(steps)
 }
 
 // Stride is 1.

@@ -28,6 +28,8 @@ const (
 	WindowBytes = 16 << 20
 	// MaxSteps is the most different steps in one Run.
 	MaxSteps = 2048
+	// MaxTimed is the most dispatches that one Run times.
+	MaxTimed = 1024
 	// uniformSpacing suits every adapter's alignment.
 	uniformSpacing = 256
 )
@@ -41,7 +43,7 @@ func init() {
 	server := rpc.NewServer()
 	window, err := openWindow(name)
 	if err == nil {
-		err = server.Register(&Service{window: window, owned: map[int][]func(){}})
+		err = server.Register(&Service{window: window, releases: map[int]func(){}})
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -68,7 +70,7 @@ func (l lifeline) Read(into []byte) (int, error) {
 }
 
 // Service is what the child does. The parent makes one call at a time, apart from Ping.
-// Whatever a call makes has an owner, and is released with the owner's other things.
+// Whatever a call makes has a number, by which it is released.
 type Service struct {
 	window           mmap.MMap
 	adapters         []webgpu.Adapter
@@ -77,7 +79,8 @@ type Service struct {
 	fault, stamp     webgpu.Buffer
 	pipelines        map[int]compiled
 	dispatches       map[int]webgpu.Dispatch
-	owned            map[int][]func()
+	timer            *webgpu.Timer
+	releases         map[int]func()
 	made             int
 }
 
@@ -121,27 +124,25 @@ func (s *Service) Open(adapter int, _ *Nothing) (err error) {
 	return err
 }
 
-// Allocation asks for buffers of zeros.
+// Allocation is a buffer with its number.
 type Allocation struct {
-	Owner int
-	Bytes []int64
+	Buffer webgpu.Buffer
+	ID     int
 }
 
-// Allocate makes buffers.
-func (s *Service) Allocate(a Allocation, buffers *[]webgpu.Buffer) error {
-	for _, bytes := range a.Bytes {
-		buffer, err := s.device.NewBuffer(bytes, webgpu.Storage)
-		if err != nil {
-			return err
-		}
-		*buffers, s.owned[a.Owner] = append(*buffers, buffer), append(s.owned[a.Owner], buffer.Release)
+// Allocate makes a buffer of zeros.
+func (s *Service) Allocate(bytes int64, made *Allocation) error {
+	buffer, err := s.device.NewBuffer(bytes, webgpu.Storage)
+	if err != nil {
+		return err
 	}
-	return s.Clear(*buffers, nil) // now, rather than inside the first step
+	s.made++
+	*made, s.releases[s.made] = Allocation{buffer, s.made}, buffer.Release
+	return s.Clear([]webgpu.Buffer{buffer}, nil) // now, rather than inside the first step
 }
 
 // Shader is lowered WGSL.
 type Shader struct {
-	Owner                     int
 	Text                      string
 	Writable                  []bool
 	CanFault, StoredConstants bool
@@ -156,22 +157,25 @@ func (s *Service) Compile(shader Shader, id *int) error {
 	if err != nil {
 		return err
 	}
-	*id = keep(s, shader.Owner, s.pipelines, compiled{p, shader.CanFault}, p.Release)
+	*id = keep(s, s.pipelines, compiled{p, shader.CanFault}, p.Release)
 	return nil
 }
 
-func keep[T any](s *Service, owner int, table map[int]T, item T, release func()) int {
+func keep[T any](s *Service, table map[int]T, item T, release func()) int {
 	s.made++
 	id := s.made
-	table[id], s.owned[owner] = item, append(s.owned[owner], release, func() { delete(table, id) })
+	table[id], s.releases[id] = item, func() {
+		release()
+		delete(table, id)
+	}
 	return id
 }
 
 // Binding joins a pipeline to its buffers and its number of workgroups.
 type Binding struct {
-	Owner, Pipeline int
-	Buffers         []webgpu.Buffer
-	Groups          [3]int
+	Pipeline int
+	Buffers  []webgpu.Buffer
+	Groups   [3]int
 }
 
 // Bind makes a dispatch that can be run again and again.
@@ -184,7 +188,7 @@ func (s *Service) Bind(b Binding, id *int) error {
 	if err != nil {
 		return err
 	}
-	*id = keep(s, b.Owner, s.dispatches, webgpu.Dispatch{Pipeline: p.Pipeline, Group: group, Groups: b.Groups}, group.Release)
+	*id = keep(s, s.dispatches, webgpu.Dispatch{Pipeline: p.Pipeline, Group: group, Groups: b.Groups}, group.Release)
 	return nil
 }
 
@@ -194,10 +198,18 @@ type Submission struct {
 	Dispatches []int
 	Steps      []uint32
 	CanFault   bool
+	// Timed is how many of the first dispatches to time.
+	Timed int
 }
 
-// Run runs a submission to its end, and gives the fault that its shaders reported.
-func (s *Service) Run(submission Submission, fault *uint32) error {
+// Outcome is the fault that a submission's shaders reported, and the times that were asked for.
+type Outcome struct {
+	Fault   uint32
+	Seconds []float64
+}
+
+// Run runs a submission to its end.
+func (s *Service) Run(submission Submission, outcome *Outcome) (err error) {
 	var uniforms []uint32
 	dispatches := make([]webgpu.Dispatch, len(submission.Dispatches))
 	for i, id := range submission.Dispatches {
@@ -211,16 +223,32 @@ func (s *Service) Run(submission Submission, fault *uint32) error {
 		dispatches[i].Offset = uint32(4*len(uniforms) - uniformSpacing)
 	}
 	s.device.Write(s.uniform, 0, program.AsBytes(uniforms))
+	if submission.Timed > 0 {
+		if outcome.Seconds, err = s.time(dispatches[:submission.Timed]); err != nil {
+			return err
+		}
+		dispatches = dispatches[submission.Timed:]
+	}
 	if !submission.CanFault {
 		return s.device.Submit(func(e webgpu.Encoder) { e.Compute(dispatches) })
 	}
-	err := s.readBack(4, func(e webgpu.Encoder) {
+	err = s.readBack(4, func(e webgpu.Encoder) {
 		e.Compute(dispatches)
 		e.Copy(s.fault, 0, s.staging, 0, 4)
 		e.Clear(s.fault)
 	})
-	*fault = program.AsWords(s.window)[0]
+	outcome.Fault = program.AsWords(s.window)[0]
 	return err
+}
+
+func (s *Service) time(dispatches []webgpu.Dispatch) (seconds []float64, err error) {
+	if s.timer == nil {
+		if s.timer, err = s.device.NewTimer(MaxTimed); err != nil {
+			return nil, err
+		}
+	}
+	err = s.readBack(webgpu.TimingBytes*len(dispatches), func(e webgpu.Encoder) { s.timer.Compute(e, dispatches, s.staging) })
+	return s.timer.Seconds(s.window[:webgpu.TimingBytes*len(dispatches)]), err
 }
 
 // readBack submits commands that fill the start of the staging buffer, and copies that to the window.
@@ -272,11 +300,11 @@ func (s *Service) Clear(buffers []webgpu.Buffer, _ *Nothing) error {
 	})
 }
 
-// Release frees all that an owner has.
-func (s *Service) Release(owner int, _ *Nothing) error {
-	for _, release := range s.owned[owner] {
-		release()
+// Release frees things by their numbers.
+func (s *Service) Release(ids []int, _ *Nothing) error {
+	for _, id := range ids {
+		s.releases[id]()
+		delete(s.releases, id)
 	}
-	delete(s.owned, owner)
 	return nil
 }

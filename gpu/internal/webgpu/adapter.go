@@ -19,10 +19,10 @@ const NVIDIA = 0x10de
 
 // Adapter is a GPU, or a driver that imitates one.
 type Adapter struct {
-	Name, Driver, API string
-	Kind              Kind
-	Vendor            uint32
-	Subgroups         bool
+	Name, Driver, API     string
+	Kind                  Kind
+	Vendor                uint32
+	Subgroups, Timestamps bool
 	// The limits on one dispatch.
 	MaxBufferBytes                                           int64
 	MaxBuffers, MaxGroups, MaxInvocations, MaxWorkgroupBytes int
@@ -46,6 +46,7 @@ func Adapters() []Adapter {
 			Name: info.device.String(), Driver: strings.TrimSpace(info.vendor.String() + " " + info.description.String()),
 			API: map[uint32]string{4: "Direct3D 12", 5: "Metal", 6: "Vulkan"}[info.backend], Kind: Kind(info.kind), Vendor: info.vendorID,
 			Subgroups:      uint32(wgpu.Call("wgpuAdapterHasFeature", handle, featureSubgroups)) != 0,
+			Timestamps:     uint32(wgpu.Call("wgpuAdapterHasFeature", handle, featureTimestamps)) != 0,
 			MaxBufferBytes: int64(min(most.storageBinding, most.bufferSize)), MaxBuffers: int(most.storageBuffers),
 			MaxGroups: int(most.groupsPerDimension), MaxInvocations: int(min(most.invocations, most.workgroupSize[0])),
 			MaxWorkgroupBytes: int(most.workgroupStorage), handle: handle, limits: most,

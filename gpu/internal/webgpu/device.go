@@ -44,9 +44,13 @@ func (p Pipeline) Release() {
 func (a Adapter) Open() (*Device, error) {
 	d := &Device{}
 	descriptor := &deviceDescriptor{limits: a.limits}
-	if a.Subgroups {
-		descriptor.featureCount, descriptor.features = 1, new(uint32(featureSubgroups))
+	var features []uint32
+	for feature, has := range map[uint32]bool{featureSubgroups: a.Subgroups, featureTimestamps: a.Timestamps} {
+		if has {
+			features = append(features, feature)
+		}
 	}
+	descriptor.featureCount, descriptor.features = uintptr(len(features)), unsafe.SliceData(features)
 	descriptor.lost = callbackInfo{mode: allowSpontaneous, callback: purego.NewCallback(func(_, _, text, length uintptr) uintptr {
 		d.lost = fmt.Errorf("the device was lost: %w", message(text, length))
 		return 0
@@ -149,8 +153,10 @@ type Dispatch struct {
 }
 
 // Compute records dispatches, each of which sees what the earlier ones wrote.
-func (e Encoder) Compute(dispatches []Dispatch) {
-	pass := wgpu.Call("wgpuCommandEncoderBeginComputePass", uintptr(e), 0)
+func (e Encoder) Compute(dispatches []Dispatch) { e.compute(dispatches, nil) }
+
+func (e Encoder) compute(dispatches []Dispatch, descriptor *passDescriptor) {
+	pass := wgpu.Call("wgpuCommandEncoderBeginComputePass", uintptr(e), uintptr(unsafe.Pointer(descriptor)))
 	for i := range dispatches {
 		d := &dispatches[i]
 		if i == 0 || d.Pipeline != dispatches[i-1].Pipeline {

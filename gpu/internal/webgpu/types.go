@@ -123,7 +123,25 @@ type groupDescriptor struct {
 	entries *groupEntry
 }
 
+type querySetDescriptor struct {
+	labelled
+	kind, count uint32
+}
+
+type timestampWrites struct {
+	querySet   uintptr
+	begin, end uint32
+}
+
+type passDescriptor struct {
+	labelled
+	timestamps *timestampWrites
+}
+
 const (
+	featureTimestamps   = 3
+	queryTimestamp      = 2
+	queryResolve        = 0x200
 	sTypeWGSL           = 2
 	sTypeInstanceExtras = 0x30006
 	primaryBackends     = 1 | 4 | 8 | 32 // not OpenGL, under which a card would be listed again

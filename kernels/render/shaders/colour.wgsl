@@ -1,0 +1,41 @@
+// Colours are kept as displayed, from 0 to 4. Their squares stand for light, and are what is blended.
+
+// Rounds numbers from 0 to 2^22, more cheaply than a conversion can.
+fn whole(x: vec4f) -> vec4u { return bitcast<vec4u>(x + 0x1p23) - 0x4b000000; }
+
+const COLOUR_STEPS = vec3(510.0, 510.0, 255.0);
+
+fn pack(colour: vec3f) -> u32 {
+    let steps = whole(vec4(clamp(colour, vec3(0), vec3(4)) * COLOUR_STEPS, 0));
+    return steps.x | (steps.y << 11) | (steps.z << 22);
+}
+
+fn unpack(word: u32) -> vec3f { return vec3f(vec3(word & 2047, (word >> 11) & 2047, word >> 22)) * (1 / COLOUR_STEPS); }
+
+fn ramp_at(of_layer: u32, level: f32) -> vec3f {
+    return unpack(ramps[of_layer * RAMP_STEPS + whole(vec4(saturate(level) * f32(RAMP_STEPS - 1))).x]);
+}
+
+fn level_of(value: f32) -> f32 { return (value - frame.layers[layer].low) * frame.layers[layer].gain; }
+
+// How many numbers given_colour gives: none, a value for the colour map, a colour, or one with its opacity.
+override colour_width = 0u;
+
+fn given_colour(i: u32) -> vec4f { return vec4(0.42, 0.78, 0.96, 1); }
+
+fn colour_from(given: vec4f) -> vec3f {
+    if colour_width != 1 { return given.rgb; }
+    return select(vec3(0.5), ramp_at(layer, level_of(given.x)), given.x == given.x);
+}
+
+// A key light over the left shoulder, light from the sky, a rim and a highlight. The normal is as seen.
+fn lit(colour: vec3f, normal: vec3f) -> vec3f {
+    let key = max(dot(normal, vec3(-0.45, -0.62, 0.64)), 0);
+    let edge = 1 - abs(normal.z);
+    var highlight = max(dot(normal, vec3(-0.248, -0.342, 0.906)), 0);
+    for (var i = 0; i < 5; i++) { highlight *= highlight; }
+    return colour * (0.36 + 0.12 * dot(normal, frame.zenith) + 0.62 * key + 0.22 * edge * edge * edge) + 0.2 * highlight;
+}
+
+// From 0 to 1, as different as can be between neighbours.
+fn dither(pixel: vec2u) -> f32 { return f32((pixel.x * 0xc13fa9a9 + pixel.y * 0x91e10da5) >> 8) * 0x1p-24; }

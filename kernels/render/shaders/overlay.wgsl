@@ -1,0 +1,66 @@
+// Text, panels and colour bars, in pixels, over the finished scene.
+
+// A glyph's outline is `count` straight edges from `first`, placed by `origin` and `scale`.
+// A colour bar shows the map of the layer `first`.
+struct Letter { box: vec4f, colour: vec4f, origin: vec2f, scale: f32, kind: u32, first: u32, count: u32 }
+
+@group(0) @binding(22) var<storage, read> letters: array<Letter>;
+@group(0) @binding(23) var<storage, read> outlines: array<vec4f>;
+
+@compute @workgroup_size(64)
+fn mark_letters(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= arrayLength(&letters) { return; }
+    forget(first_mark + id.x);
+    let box = box_around(letters[id.x].box.xy, letters[id.x].box.zw);
+    if id.x < frame.letters && !is_empty(box) { enlist(first_mark + id.x, box, OVERLAY); }
+}
+
+// The integral of saturate(1 - x).
+fn area_up_to(x: f32) -> f32 { return min(x, 0) + saturate(x) * (1 - 0.5 * saturate(x)); }
+
+// The area of the pixel that lies inside an outline: each edge adds or takes away what is to its right.
+fn glyph_cover(letter: Letter, pixel: vec2f) -> f32 {
+    var area = 0.0;
+    for (var i = letter.first; i < letter.first + letter.count; i++) {
+        let edge = outlines[i] * letter.scale + (letter.origin - pixel).xyxy;
+        let y = saturate(edge.yw);
+        if y.x != y.y {
+            let x = edge.x + (y - edge.y) * ((edge.z - edge.x) / (edge.w - edge.y));
+            let left = min(x.x, x.y) - 0.01;
+            let right = max(x.x, x.y) + 0.01;
+            area += (y.y - y.x) * saturate((area_up_to(right) - area_up_to(left)) / (right - left));
+        }
+    }
+    return min(abs(area), 1);
+}
+
+// The last panel or bar lies on the scene, and the glyphs on that, in the colour of the last.
+fn under_overlay(p: Pixel, colour: vec3f) -> vec3f {
+    var last = vec2u();
+    var panel = vec4f();
+    var ink = vec3f();
+    var inked = 0u;
+    let pixel = vec2f(vec2i(p.at));
+    for (var level = 0u; has_levels(OVERLAY, level); level++) {
+        let list = list_at(p, OVERLAY, level);
+        for (var k = list.x; k < list.y; k++) {
+            let slot = entries[k];
+            if is_near(p, corners(boxes[slot])) {
+                let letter = letters[slot - first_mark];
+                if letter.kind == GLYPH {
+                    let cover = whole(vec4(255 * glyph_cover(letter, pixel))).x;
+                    inked += cover;
+                    if cover > 0 && slot >= last.x {
+                        ink = letter.colour.rgb;
+                        last.x = slot;
+                    }
+                } else if all(pixel >= letter.box.xy) && all(pixel <= letter.box.zw) && slot >= last.y {
+                    let level_here = (letter.box.w - pixel.y) / (letter.box.w - letter.box.y);
+                    panel = select(letter.colour, vec4(ramp_at(letter.first, level_here), 1), letter.kind == RAMP);
+                    last.y = slot;
+                }
+            }
+        }
+    }
+    return mix(mix(colour, panel.rgb, panel.a), ink, f32(min(inked, 255)) * (1.0 / 255));
+}

@@ -1,0 +1,97 @@
+// Fields, slices and heights: a texture of the cells in sight, on a sheet of triangles.
+
+override columns = 1u;
+override rows = 1u;
+// Where a slice starts in its grid, and how it steps through it.
+override first_cell = 0u;
+override column_step = 1u;
+override row_step = 1u;
+override quads_across = 1u;
+override quads_down = 1u;
+
+@group(0) @binding(10) var<storage, read_write> texels: array<u32>;
+
+fn given_height(i: u32) -> f32 { return 0; }
+
+fn index_at(cell: vec2u) -> u32 { return first_cell + cell.x * column_step + cell.y * row_step; }
+fn cell_index(k: u32) -> u32 { return index_at(vec2(k % columns, k / columns)); }
+
+fn cell_value(cell: vec2i, of_height: bool) -> vec4f {
+    let i = index_at(vec2u(clamp(cell, vec2(0), vec2i(vec2(columns, rows)) - 1)));
+    if of_height { return vec4(given_height(i)); }
+    return given_colour(i);
+}
+
+// Between the centres of four cells; or, where a texel covers several, the mean of four that are spread over it.
+fn sample_cells(at: vec2f, covered: vec2f, of_height: bool) -> vec4f {
+    let gap = max(floor(0.5 * covered), vec2(1));
+    let low = floor(at - 0.5 * gap);
+    let t = select(at - 0.5 - low, vec2(0.5), covered > vec2(2));
+    var sum = vec4f();
+    for (var corner = 0; corner < 4; corner++) {
+        let far = vec2(corner & 1, corner >> 1);
+        let weights = select(1 - t, t, far == vec2(1));
+        let weight = weights.x * weights.y;
+        sum += select(vec4f(), weight * cell_value(vec2i(low) + far * vec2i(gap), of_height), weight > 0);
+    }
+    return sum;
+}
+
+fn sheet_place(at: vec2f) -> vec3f {
+    let l = frame.layers[layer];
+    let place = l.origin + l.across * (at.x / f32(columns)) + l.down * (at.y / f32(rows));
+    if !has_heights { return place; }
+    return place + l.rise * sample_cells(at, vec2(1), true).x;
+}
+
+@compute @workgroup_size(64)
+fn paint_texture(@builtin(global_invocation_id) id: vec3u) {
+    let l = frame.layers[layer];
+    if id.x >= l.texels.x * l.texels.y { return; }
+    let covered = (l.window.zw - l.window.xy) / vec2f(l.texels);
+    let at = l.window.xy + (vec2f(vec2(id.x % l.texels.x, id.x / l.texels.x)) + 0.5) * covered;
+    var colour = colour_from(sample_cells(at, covered, false));
+    if has_heights {
+        var slopes: mat2x3f;
+        for (var side = 0; side < 4; side++) {
+            let outward = f32(2 * (side & 1) - 1);
+            let offset = select(vec2(outward, 0), vec2(0, outward), side >= 2) * max(0.5 * covered, vec2(0.5));
+            slopes[side >> 1] += outward * sheet_place(at + offset);
+        }
+        let normal = normalize(cross(slopes[1], slopes[0]));
+        colour = lit(colour, frame.to_view * select(-normal, normal, dot(normal, l.rise) >= 0));
+    }
+    texels[l.first_texel + id.x] = pack(colour);
+}
+
+@compute @workgroup_size(64)
+fn mark_sheet(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= 2 * quads_across * quads_down { return; }
+    forget(first_mark + id.x);
+    let window = frame.layers[layer].window;
+    let quad = vec2(id.x / 2 % quads_across, id.x / 2 / quads_across);
+    var clips: array<vec4f, 3>;
+    var paint: vec3u;
+    for (var i = 0u; i < 3; i++) {
+        let corner = quad + select(vec2(i & 1, i >> 1), vec2(id.x & 1), i == 0);
+        let share = vec2f(corner) / vec2f(vec2(quads_across, quads_down));
+        clips[i] = project(sheet_place(mix(window.xy, window.zw, share)));
+        paint[i] = pack2x16unorm(share);
+    }
+    put_triangle(first_mark + id.x, clips[0], clips[1], clips[2], paint, kind_word(TEXTURED, 1));
+}
+
+// Where on its texture a triangle is, from 0 to 1.
+fn texture_share(mark: Mark, weights: vec3f) -> vec2f {
+    return (weights * mat2x3(vec3f(mark.paint & vec3(65535)), vec3f(mark.paint >> vec3(16)))) * (1.0 / 65535);
+}
+
+fn texture_colour(of_layer: u32, share: vec2f) -> vec3f {
+    let l = frame.layers[of_layer];
+    let at = clamp(share * vec2f(l.texels) - 0.5, vec2(0), vec2f(l.texels - 1));
+    let low = floor(at);
+    let t = select(round(at - low), at - low, l.smooth_texels != 0);
+    let first = l.first_texel + dot(whole(low.xyxy).xy, vec2(1, l.texels.x));
+    let upper = mix(unpack(texels[first]), unpack(texels[first + 1]), t.x);
+    return mix(upper, mix(unpack(texels[first + l.texels.x]), unpack(texels[first + l.texels.x + 1]), t.x), t.y);
+}
