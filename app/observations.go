@@ -39,15 +39,15 @@ func openObservations(name string, names []string, step int) (*observations, err
 	if err = os.Truncate(name, int64(kept)); err == nil && kept == 0 {
 		header := []string{"step"}
 		for _, name := range names {
-			header = append(header, asText(name))
+			header = append(header, AsText(name))
 		}
 		err = t.writer.Write(header)
 	}
 	return t, err
 }
 
-// asText keeps a spreadsheet from taking a name for a formula.
-func asText(name string) string {
+// AsText keeps a spreadsheet from taking a name for a formula.
+func AsText(name string) string {
 	if strings.IndexAny(name, "=+-@\t\r") == 0 {
 		return "'" + name
 	}

@@ -46,6 +46,7 @@ func (l *Live) Resize(size Size) error {
 	}
 	l.Viewer.Size, l.options.Resolution = size, size
 	l.newGeneration()
+	l.edit(func(*Receipts) { delete(l.samples, series{l.receipts.Decision.Backend, true}) })
 	return nil
 }
 

@@ -70,6 +70,12 @@ func (r *Run) CheckView() error {
 // IsFlat reports whether the last frame's scene lay in one plane.
 func (r *Run) IsFlat() bool { return r.scene != nil && r.scene.Flat() }
 
+// Shows reports whether the view has a field, slice or height field of a grid of some shape.
+func (r *Run) Shows(shape []int) bool {
+	_, err := r.sceneFor(cmp.Or(r.drawnSize, r.options.Resolution))
+	return err == nil && r.scene.Shows(shape)
+}
+
 func (r *Run) shot() render.Shot {
 	return render.Shot{Instance: r.backend, Seed: r.recipe.Seed, Step: r.step}
 }
@@ -107,7 +113,7 @@ func (r *Run) Frame(ctx context.Context, viewer *Viewer) (frame *image.RGBA, err
 func (r *Run) Pick(ctx context.Context, viewer *Viewer, x, y float64) (hit *Hit, err error) {
 	err = r.survive(ctx, func(ctx context.Context) (err error) {
 		// Only cells stay where the last frame showed them.
-		stale := r.drawnFor != viewer || r.drawnSize != viewer.Size || r.drawnOn != r.backend.program
+		stale := r.drawnFor != viewer || r.drawnSize != viewer.Size || r.drawnOn != r.backend.program || r.drawnOn != r.scene.Program
 		for range 2 {
 			if stale {
 				if _, err = r.Frame(ctx, viewer); err != nil {

@@ -50,13 +50,13 @@ func Listen(address string) (*Server, error) {
 	if host, err := os.Hostname(); err == nil && at.IP.IsUnspecified() {
 		page.Host = net.JoinHostPort(host, strconv.Itoa(at.Port))
 	}
-	s.URL, s.server = page.String(), &http.Server{ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 10 * time.Minute, IdleTimeout: time.Minute}
+	s.URL, s.server = page.String(), &http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, MaxHeaderBytes: 64 << 10, WriteTimeout: 10 * time.Minute, IdleTimeout: time.Minute}
 	return s, nil
 }
 
 // Serve starts to answer, on other goroutines.
-func (s *Server) Serve(live *sim.Live) {
-	s.server.Handler = guard(s.token, Handler(live))
+func (s *Server) Serve(session *Session) {
+	s.server.Handler = guard(s.token, session.handler())
 	go func() { _ = s.server.Serve(s.listener) }() // which ends with Close
 }
 

@@ -45,6 +45,9 @@ type runCommand struct {
 
 	Listen string `placeholder:"ADDR" help:"The HUD's address (default loopback)."`
 	NoOpen bool   `help:"Do not open a browser."`
+
+	// paths are those of the model's files, which a live run watches.
+	paths map[string]string
 }
 
 func (c *runCommand) replays() bool { return filepath.Ext(c.Model) == ".json" }
@@ -119,6 +122,7 @@ func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Ru
 	if err != nil {
 		return nil, record, err
 	}
+	c.paths = m.Paths
 	if c.FrameEvery = cmp.Or(c.FrameEvery, app.StepsPerFrame(m.Rate)); c.Steps == nil || c.Video != "" {
 		options.FrameEvery = c.FrameEvery
 	}
@@ -235,12 +239,12 @@ func (c *runCommand) watch(ctx context.Context, run *sim.Run, keeper *app.Keeper
 		return err
 	}
 	defer server.Close()
-	live := sim.NewLive(run, hud.Encode)
-	server.Serve(live)
+	session := hud.NewSession(run, c.paths, c.Resolution != "", os.Stderr)
+	server.Serve(session)
 	fmt.Fprintf(os.Stderr, "twinsim: %s is live at %s (Ctrl-C ends it)\n", run.Program().Name, server.URL)
 	if !c.NoOpen {
 		browser.Stdout, browser.Stderr = nil, nil
 		go func() { _ = browser.OpenURL(server.URL) }() // without a browser, the address above must do
 	}
-	return live.Play(ctx, keeper.CheckpointIfDue)
+	return session.Play(ctx, keeper.CheckpointIfDue)
 }

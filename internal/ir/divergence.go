@@ -14,6 +14,11 @@ func (d Divergence) VarVaries(v *Var) bool { return d.vars[v.ID] }
 
 // FindDivergence spreads variation from the instructions for which source holds.
 func FindDivergence(f *Func, source func(*Inst) bool) Divergence {
+	return Spread(f, source, func(*Inst) bool { return false })
+}
+
+// Spread is FindDivergence for a property that some instructions do not take from their operands.
+func Spread(f *Func, source, immune func(*Inst) bool) Divergence {
 	// Nodes are instructions, then Vars.
 	affects := make([][]int32, f.Insts+f.Vars)
 	varying := make([]bool, len(affects))
@@ -26,7 +31,7 @@ func FindDivergence(f *Func, source func(*Inst) bool) Divergence {
 				pending = append(pending, in.ID)
 			}
 			for _, arg := range in.Operands() {
-				if arg.Op != Const {
+				if arg.Op != Const && !immune(in) {
 					link(arg.ID, in.ID)
 				}
 			}

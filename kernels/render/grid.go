@@ -85,7 +85,7 @@ func (s *Scene) addSheet(l *layer) {
 		quads = [2]int{min(l.cells[0], mostQuads), min(l.cells[1], mostQuads)}
 	}
 	l.marks, l.elements = 2*quads[0]*quads[1], l.cells[0]*l.cells[1]
-	l.texels = min(l.elements*l.finest()*l.finest(), texelsPerPixel*s.tiles*constant("TILE_PIXELS"))
+	l.texels = min(l.elements*l.finest()*l.finest(), texelsPerPixel*s.pixels())
 	l.firstTexel, s.texels = s.texels, s.texels+l.texels
 	maps.Copy(l.overrides, overrides{
 		"elements": float64(l.elements), "columns": float64(l.cells[0]), "rows": float64(l.cells[1]), "has_heights": truth(l.kind == model.Heights),
@@ -96,13 +96,15 @@ func (s *Scene) addSheet(l *layer) {
 
 const texelsPerPixel = 2
 
+// textureColumns is the most invocations that a texture can need, with part of a tile at each edge.
+func (l *layer) textureColumns() int {
+	return l.texels/constant("TILE") + min(l.cells[0]*l.finest(), l.texels) + min(l.cells[1]*l.finest(), l.texels) + constant("TILE")
+}
+
 // finest is the most texels across a cell. Beyond that it is the colours that are blended, not the values.
 func (l *layer) finest() int {
-	switch {
-	case !l.smooth:
+	if !l.smooth || l.kind == model.Heights {
 		return 1
-	case l.kind == model.Heights:
-		return 2
 	}
 	return 4
 }

@@ -250,7 +250,7 @@ func (s *Scene) readElements(l *layer) error {
 	switch l.kind {
 	case model.Lines:
 		parts := min(max(linePartsInAll/l.elements, 1), mostLineParts)
-		if l.marks, l.overrides["line_parts"] = l.elements*parts, float64(parts); l.width("to") != l.width("place") {
+		if l.marks, l.overrides["line_parts"] = l.elements*parts, float64(parts); min(l.width("to"), 3) != min(l.width("place"), 3) {
 			return errors.New("lines need `to`, with as many numbers as their start")
 		}
 	case model.Meshes:
@@ -299,5 +299,5 @@ func (s *Scene) addPasses(l *layer) error {
 	case model.Volume:
 		return st.run(program.View, "fill_voxels", s.buffers["voxels"].Words)
 	}
-	return errors.Join(st.run(program.View, "paint_texture", l.texels), st.run(program.View, "mark_sheet", l.marks))
+	return errors.Join(st.run(program.View, "paint_texture", l.textureColumns()), st.run(program.View, "mark_sheet", l.marks))
 }

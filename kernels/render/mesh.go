@@ -34,14 +34,20 @@ var polyhedra = map[string]string{
 }
 
 // gridMesh takes every eighth, fourth, second and single line of the grid on which shapes are sampled.
-func gridMesh(kinds int) *mesh {
+// A shape closes to a point at its top and bottom, unless it is a ring.
+func gridMesh(kinds int, ring bool) *mesh {
 	m, across := &mesh{kinds: kinds}, constant("GRID.x")+1
 	for detail := range m.details {
 		step := 8 >> detail
 		for y := 0; y < constant("GRID.y"); y += step {
 			for x := 0; x < constant("GRID.x"); x += step {
 				corner, below := y*across+x, (y+step)*across+x
-				m.details[detail] = append(m.details[detail], face{corner, below, corner + step}, face{corner + step, below, below + step})
+				if ring || y > 0 {
+					m.details[detail] = append(m.details[detail], face{corner, below, corner + step})
+				}
+				if ring || y+step < constant("GRID.y") {
+					m.details[detail] = append(m.details[detail], face{corner + step, below, below + step})
+				}
 			}
 		}
 	}
@@ -95,17 +101,20 @@ func (s *Scene) readMesh(l *layer) (err error) {
 	case polyhedra[shape] != "":
 		l.mesh, err = meshFromOBJ(shape, polyhedra[shape])
 	case turned >= 0:
-		l.mesh, l.overrides["built_in_shape"] = gridMesh(1), float64(turned)
+		l.mesh, l.overrides["built_in_shape"] = gridMesh(1, shape == "torus"), float64(turned)
 	default:
 		links, failure := s.terms("kind: u32, uv: vec2f", "kind, uv", map[string]wanted{"shape": {model.Expression(shape), []int{3}}})
-		if l.mesh, l.links["shape"] = gridMesh(kinds[0]), links["shape"]; failure != nil {
+		if l.mesh, l.links["shape"] = gridMesh(kinds[0], false), links["shape"]; failure != nil {
 			err = fmt.Errorf("%w; as a function: %w", suggest.Unknown("shape", shape, slices.AppendSeq(slices.Clone(turnedShapes), maps.Keys(polyhedra))), failure)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	triangles := l.budget(s.tiles * constant("TILE_PIXELS"))
+	if shape == "torus" { // four lines round its tube are the fewest that leave it any thickness
+		l.mesh.details[0] = l.mesh.details[1]
+	}
+	triangles := l.budget(s.pixels())
 	l.marks += triangles
 	maps.Copy(l.overrides, overrides{
 		"kinds": float64(l.mesh.kinds), "triangles": float64(triangles), "two_sided": truth(l.MeshFile() != ""),

@@ -21,6 +21,11 @@ type Hit struct {
 	CellPixels float64
 }
 
+// Shows reports whether cells of a grid of some shape can be picked.
+func (s *Scene) Shows(shape []int) bool {
+	return slices.ContainsFunc(s.layers, func(l *layer) bool { return l.texels > 0 && slices.Equal(l.shape, shape) })
+}
+
 // Pick finds what the viewer's last frame shows at a pixel, which may be nothing. No other frame may have been drawn since.
 func (s *Scene) Pick(ctx context.Context, shot Shot, v *Viewer, x, y float64) (*Hit, error) {
 	picked, buffer := newRecord("picked", 1), s.buffers["picked"].Buffer

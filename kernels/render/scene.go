@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/twinsim/twinsim/internal/ir"
@@ -47,7 +48,7 @@ var declared = sync.OnceValue(func() declarations {
 		d.types[b.Name] = b.Type
 	}
 	for _, name := range []string{
-		"LAYERS", "LEVELS", "RAMP_STEPS", "SAMPLES", "SHELVES", "MOST_TILES", "TILE_PIXELS", "TILE_SHIFT.x", "TILE_SHIFT.y",
+		"LAYERS", "LEVELS", "RAMP_STEPS", "SAMPLES", "SHELVES", "MOST_TILES", "TILE",
 		"GRID.x", "GRID.y", "GRID_VERTICES", "GLYPH", "PANEL", "RAMP",
 	} {
 		d.constants[name] = int(must(shader.Eval(name)))
@@ -93,6 +94,7 @@ func (s *Scene) stage(values overrides, links map[string]model.Term) *stage {
 
 func (st *stage) run(in program.Stage, entry string, invocations int) error {
 	return st.scene.Run(in, st.Shader, entry, invocations, func(b wgsl.Binding) (*ir.Memory, error) {
+		b.Name = strings.TrimPrefix(b.Name, "final_")
 		if own := st.own[b.Name]; own != nil {
 			return own, nil
 		}
@@ -124,7 +126,7 @@ func Compile(m *model.Model, p *program.Program, settings model.Settings, size S
 	if err != nil {
 		return nil, err
 	}
-	s := &Scene{View: view, base: p, tiles: 1 << 8, buffers: map[string]*ir.Memory{}, flat: true}
+	s := &Scene{View: view, base: p, tiles: 1 << 7, buffers: map[string]*ir.Memory{}, flat: true}
 	for !s.hasRoomFor(size) {
 		s.tiles *= 2
 	}
@@ -148,6 +150,8 @@ func Compile(m *model.Model, p *program.Program, settings model.Settings, size S
 	return s, nil
 }
 
+func (s *Scene) pixels() int { return s.tiles * constant("TILE") * constant("TILE") }
+
 func (s *Scene) cells() int { return s.tiles * 3 / 2 }
 
 func (s *Scene) hasRoomFor(size Size) bool {
@@ -159,7 +163,7 @@ func (s *Scene) hasRoomFor(size Size) bool {
 func (s *Scene) Over(p *program.Program, size Size) *program.Program {
 	levels, _ := size.levels()
 	sameCode := slices.EqualFunc(p.Buffers, s.base.Buffers, func(a, b program.Buffer) bool { return a.Memory == b.Memory })
-	if !sameCode || !s.hasRoomFor(size) || s.tiles > max(8*levels[1][0], 1<<16) {
+	if !sameCode || !s.hasRoomFor(size) || s.tiles > max(8*levels[1][0], 1<<15) {
 		return nil
 	}
 	if p != s.base {
@@ -178,14 +182,14 @@ func (s *Scene) has(kinds ...string) bool {
 }
 
 func (s *Scene) allocateShared() error {
-	pixels, marks := s.tiles*constant("TILE_PIXELS"), s.marks+mostLetters
+	pixels, marks := s.pixels(), s.marks+mostLetters
 	if wordsFor("marks", marks) > wgsl.MaxWords {
 		return errors.New("the view has more than 2^27 points, lines and triangles")
 	}
 	for variable, elements := range map[string]int{
 		"frame": 1, "mood": 1, "levels_used": 1, "picked": 1, "marks": marks, "boxes": marks, "entries": marks * constant("MOST_TILES"),
 		"starts": constant("SHELVES")*s.cells() + 1, "filled": constant("SHELVES") * s.cells(), "samples": s.surveyed, "texels": s.texels,
-		"scene": pixels, "canvas": pixels, "bright": 2 * s.tiles, "glare": 2 * s.tiles, "coarse": s.tiles, "wide": s.tiles,
+		"scene": pixels, "canvas": pixels, "bright": 4 * s.tiles, "glare": 4 * s.tiles, "coarse": s.tiles, "wide": s.tiles,
 		"letters": mostLetters, "outlines": mostEdges, "ramps": constant("LAYERS") * constant("RAMP_STEPS"),
 	} {
 		s.allocate(variable, elements)
@@ -233,18 +237,18 @@ func (s *Scene) assemble() error {
 	if err != nil {
 		return err
 	}
-	pixels, marks := s.tiles*constant("TILE_PIXELS"), s.marks+mostLetters
+	columns, marks := s.tiles*constant("TILE"), s.marks+mostLetters
 	errs := []error{whole.run(program.View, "begin_frame", s.buffers["starts"].Words)}
 	for _, l := range s.layers {
 		errs = append(errs, s.addPasses(l))
 	}
 	errs = append(errs, whole.run(program.View, "mark_letters", mostLetters))
 	s.Scan(s.buffers["starts"])
-	errs = append(errs, whole.run(program.View, "fill_tiles", marks), whole.run(program.View, "shade_pixels", pixels))
+	errs = append(errs, whole.run(program.View, "fill_tiles", marks), whole.run(program.View, "shade_pixels", columns))
 	if blooms {
-		errs = append(errs, whole.run(program.View, "gather_bright", 2*s.tiles), whole.run(program.View, "shrink_bright", s.tiles),
-			whole.run(program.View, "widen_glare", s.tiles), whole.run(program.View, "join_glare", 2*s.tiles))
+		errs = append(errs, whole.run(program.View, "gather_bright", 4*s.tiles), whole.run(program.View, "shrink_bright", s.tiles),
+			whole.run(program.View, "widen_glare", s.tiles), whole.run(program.View, "join_glare", 4*s.tiles))
 	}
-	return errors.Join(append(errs, whole.run(program.View, "finish_pixels", pixels),
+	return errors.Join(append(errs, whole.run(program.View, "finish_pixels", columns),
 		whole.run(program.Pick, "rank_marks", marks), whole.run(program.Pick, "choose_mark", marks), whole.run(program.Pick, "place_on_mark", 1))...)
 }

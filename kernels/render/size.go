@@ -40,7 +40,8 @@ func ParseSize(text string) (s Size, err error) {
 // levels gives each level's first tile and its tiles across, and the tiles of all levels.
 func (s Size) levels() (levels [][2]int, cells int) {
 	for level := range constant("LEVELS") {
-		across, down := (s.Width-1)>>(constant("TILE_SHIFT.x")+level)+1, (s.Height-1)>>(constant("TILE_SHIFT.y")+level)+1
+		side := constant("TILE") << level
+		across, down := (s.Width-1)/side+1, (s.Height-1)/side+1
 		levels, cells = append(levels, [2]int{cells, across}), cells+across*down
 	}
 	return levels, cells

@@ -44,13 +44,19 @@ func Load(files fs.FS, name string) (*Model, error) {
 
 // LoadFile reads a model from disk. The names of its sources are relative to its folder.
 func LoadFile(file string) (*Model, error) {
-	return load(func(name string) (io.ReadCloser, string, error) {
-		if name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")); !filepath.IsAbs(name) {
-			name = filepath.Join(filepath.Dir(file), name)
+	paths := map[string]string{}
+	m, err := load(func(name string) (io.ReadCloser, string, error) {
+		if paths[name] = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")); !filepath.IsAbs(paths[name]) {
+			paths[name] = filepath.Join(filepath.Dir(file), paths[name])
 		}
-		f, err := os.Open(name)
-		return f, name, err
+		f, err := os.Open(paths[name])
+		return f, paths[name], err
 	}, filepath.Base(file))
+	if err != nil {
+		return nil, err
+	}
+	m.Paths = paths
+	return m, nil
 }
 
 // Load reads a model from the bundle alone.

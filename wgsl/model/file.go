@@ -92,7 +92,7 @@ type file struct {
 	View        []viewSpec
 	Camera      Camera
 	Picture     Picture
-	Observables map[string]reductionSpec
+	Observables map[string]observableSpec
 	Host        []program.Host
 }
 
@@ -105,6 +105,8 @@ type Model struct {
 	// Twin names the hand-written Go twin of a built-in model.
 	Twin   string
 	Bundle Bundle
+	// Paths says where each of the bundle's files is on disk, if it was read from there.
+	Paths map[string]string
 
 	// shown is the model file's name in messages.
 	shown  string
@@ -149,7 +151,7 @@ func load(open opener, name string) (*Model, error) {
 
 // knownKeys lists the keys that a model file may have anywhere.
 func knownKeys() (keys []string) {
-	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, Layer{}, Camera{}, Picture{}, requirement{}, program.Host{}} {
+	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, observableSpec{}, Layer{}, Camera{}, Picture{}, requirement{}, program.Host{}} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(table)) {
 			keys = append(keys, cmp.Or(field.Tag.Get("toml"), strings.ToLower(field.Name)))
 		}

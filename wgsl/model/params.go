@@ -135,6 +135,12 @@ func (m *Model) checkRequirements(shader *wgsl.Shader) error {
 	return nil
 }
 
+// KindOf is the WGSL type of a parameter of a model that compiles.
+func (m *Model) KindOf(param string) wgsl.Kind {
+	plain, _ := m.plain()
+	return plain[slices.IndexFunc(plain, func(o wgsl.Override) bool { return o.Name == param })].Kind
+}
+
 // Defaults gives every parameter's value when none is set.
 func (m *Model) Defaults() (map[string]float64, error) {
 	a, err := m.layOut(Settings{})

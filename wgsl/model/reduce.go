@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -144,14 +145,30 @@ func (a *assembler) addReduction(spec passSpec) error {
 	return nil
 }
 
-func (a *assembler) addObservables(specs map[string]reductionSpec) error {
+type observableSpec struct {
+	reductionSpec
+	// Chart names a plot that several observables share.
+	Chart string
+}
+
+// Charts lists the observables of each plot, by its title.
+func (m *Model) Charts() map[string][]string {
+	charts := map[string][]string{}
+	for _, name := range sortedKeys(m.file.Observables) {
+		title := cmp.Or(m.file.Observables[name].Chart, name)
+		charts[title] = append(charts[title], name)
+	}
+	return charts
+}
+
+func (a *assembler) addObservables(specs map[string]observableSpec) error {
 	if len(specs) == 0 {
 		return nil
 	}
 	results := a.scratch("(observables)", len(specs))
 	a.stage, a.program.Observed, a.program.Observables = program.Observe, results.Buffer, sortedKeys(specs)
 	for word, name := range a.program.Observables {
-		spec := specs[name]
+		spec := specs[name].reductionSpec
 		if countNamed(spec.Sum, spec.Mean, spec.Min, spec.Max) != 1 {
 			return fmt.Errorf("observable %s needs exactly one of sum, mean, min and max", name)
 		}

@@ -1,39 +1,8 @@
-// Turns receipts into elements. Everything is set as text, so that no name or message can become markup.
+import { command, run } from "./api.js";
+import { buttonsOf, byId, element, press, say } from "./dom.js";
 
-/** @typedef {{samples: number, median: number, p95: number}} Timing */
-/** @typedef {{element: string, found: string, expected: string}} Difference */
-/** @typedef {{lowering: string, passed: boolean, first_difference?: Difference}} Attempt */
-/** @typedef {{backend: string, reason: string, step: number}} Decision */
-/**
- * @typedef {{backend: string, state: string, note?: string, adapter?: string, driver?: string, software?: boolean,
- *   parity?: Attempt[], upload: Timing, compute: Timing, download: Timing, cached_calibration?: boolean}} Candidate
- */
-/**
- * @typedef {{requested: string, decision: Decision, history: Decision[], candidates: Candidate[],
- *   generation: number, accepted: number, stale: number, failed: number}} Receipts
- */
-
-/**
- * @param {string} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- * @returns {HTMLElement}
- */
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/**
- * @param {"td" | "th"} tag
- * @param {string[]} cells
- * @returns {HTMLElement}
- */
-export function row(tag, ...cells) {
-  return element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-}
+/** @typedef {import("./api.js").Candidate} Candidate */
+/** @typedef {import("./api.js").Glance} Glance */
 
 /**
  * @param {number} seconds
@@ -45,32 +14,88 @@ function duration(seconds) {
 }
 
 /**
- * @param {Attempt} attempt
- * @returns {string}
+ * @param {string} name
+ * @param {number} seconds
+ * @param {number} longest
+ * @returns {HTMLElement}
  */
-function parity({ lowering, first_difference: first }) {
-  return first ? `Parity failed under ${lowering}: ${first.element} is ${first.found}, not ${first.expected}` : `Parity passed under ${lowering}`;
+function bar(name, seconds, longest) {
+  const length = element("i", {});
+  length.style.width = `${100 * seconds / longest}%`;
+  return element("div", { className: /load/.test(name) ? "bar transfer" : "bar" }, element("span", {}, name), length, element("span", {}, duration(seconds)));
+}
+
+/**
+ * @param {Candidate} c
+ * @returns {[string, import("./api.js").Timing][]}
+ */
+function timingsOf(c) {
+  /** @type {[string, import("./api.js").Timing | undefined][]} */
+  const all = [["upload the state", c.upload], ["compute a step", c.compute], ["download the state", c.download], ["draw a frame", c.frame]];
+  return all.flatMap(([name, timing]) => (timing?.samples ? [/** @type {[string, import("./api.js").Timing]} */ ([name, timing])] : []));
 }
 
 /**
  * @param {Candidate} candidate
  * @param {boolean} running
+ * @param {Map<string, number>} longest Bars of one name share a scale, and so do the transfers and the step.
  * @returns {HTMLElement}
  */
-export function card(candidate, running) {
-  /** @type {[string, Timing][]} */
-  const timings = [["upload the state", candidate.upload], ["compute a step", candidate.compute], ["download the state", candidate.download]];
-  const rows = timings.filter(([, t]) => t.samples > 0).map(([name, t]) => row("td", name, duration(t.median), duration(t.p95), String(t.samples)));
+function card(candidate, running, longest) {
   const notes = [
     [candidate.adapter, candidate.software && "a software adapter", candidate.driver].filter(Boolean).join(" · "),
-    ...(candidate.parity ?? []).map(parity),
     candidate.cached_calibration ? "Chosen on the timings of an earlier run" : "",
     candidate.note ?? "",
   ];
   return element(
-    "section", running ? "candidate running" : "candidate",
-    element("h3", "", `${candidate.backend} · ${running ? "running" : candidate.state}`),
-    ...notes.filter(Boolean).map((note) => element("p", "quiet", note)),
-    element("table", "", ...(rows.length > 0 ? [row("th", "", "median", "p95", "samples"), ...rows] : [])),
+    "section", { className: running ? "candidate running" : "candidate" },
+    element("h3", {}, `${candidate.backend} · ${running ? "running" : candidate.state}`),
+    ...notes.filter(Boolean).map((note) => element("p", { className: "quiet" }, note)),
+    ...(candidate.parity ?? []).map(({ lowering, first_difference: first }) => element("p", { className: first ? "bad" : "good" },
+      first ? `Parity failed under ${lowering}: ${first.element} is ${first.found}, not ${first.expected}` : `Parity passed under ${lowering}`)),
+    ...timingsOf(candidate).map(([name, t]) =>
+      Object.assign(bar(name, t.median, longest.get(scaleOf(name)) ?? 1), { title: `median of ${t.samples}; 95th percentile ${duration(t.p95)}` })),
   );
+}
+
+/**
+ * @param {string} name
+ * @returns {string}
+ */
+const scaleOf = (name) => (name.includes("frame") ? "frame" : "state");
+
+/** @param {Glance} glance */
+function showVerdict({ inexact, receipts: { decision, candidates, may_not_repeat: unordered } }) {
+  const running = candidates.find((c) => c.backend === decision.backend);
+  const exactness = inexact ? "INEXACT" : unordered ? "unordered: may not repeat" : running?.parity ? "bit-exact, parity passed" : "bit-exact";
+  say("verdict", `${decision.backend} · ${running?.adapter ?? ""} · ${exactness}`);
+  byId("verdict").className = inexact || unordered ? "bad" : "good";
+}
+
+/** @param {Glance} glance */
+function showReceipts({ receipts, queue, steps }) {
+  const { decision, candidates, history, generation, accepted, stale, failed } = receipts;
+  press("backends", receipts.requested);
+  say("decision", `Running on ${decision.backend}: ${decision.reason}`);
+  say("tally", `Generation ${generation}: ${accepted} results accepted, ${stale} stale, ${failed} failed. ${queue} of 2 frames queued.`);
+  const longest = new Map();
+  for (const [name, { median }] of candidates.flatMap(timingsOf)) longest.set(scaleOf(name), Math.max(median, longest.get(scaleOf(name)) ?? 0));
+  byId("candidates").replaceChildren(...candidates.map((c) => card(c, c.backend === decision.backend, longest)));
+  const recent = history.slice(-8);
+  byId("timeline").replaceChildren(...recent.map((d, i) => {
+    const stretch = element("span", { className: d.backend }, d.backend);
+    stretch.style.flex = String(Math.max((recent[i + 1]?.step ?? steps) - d.step, 1));
+    return stretch;
+  }));
+  byId("moves").replaceChildren(...recent.map((d) => element("li", {}, element("b", {}, `${d.backend}, step ${d.step}: `), d.reason)));
+  byId("passes").replaceChildren(...Object.entries({ "A step": receipts.passes ?? [], "A frame": receipts.frame_passes ?? [] }).flatMap(([title, passes]) => [
+    element("p", { className: "quiet" }, passes.length > 0 ? title : `${title} has not been timed`),
+    ...passes.map(({ name, seconds }) => bar(name, seconds, Math.max(...passes.map((pass) => pass.seconds)))),
+  ]));
+}
+
+export function startReceipts() {
+  for (const button of buttonsOf("backends")) button.onclick = () => command("backend", { name: button.value });
+  byId("recalibrate").onclick = () => command("backend", { name: "recalibrate" });
+  run.watchers.push(showVerdict, (glance) => byId("receipts").checkVisibility() && showReceipts(glance));
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
-// Margin is how many words may be read, and ignored, on either side of what Allocate gives.
+// Margin is how many words may be read on either side of what Allocate gives. They stay zero.
 const Margin = 1 << 10
 
 // Allocate gives zeros that start on a cache line. Arrays with different colours start in different cache sets.

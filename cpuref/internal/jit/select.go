@@ -41,6 +41,7 @@ type selector struct {
 	pointers     map[*ir.Memory]reg
 	written      map[*ir.Memory]bool
 	useCounts    []int32
+	heirs        map[*ir.Var]*ir.Var
 	flow
 	memo
 }
@@ -51,11 +52,15 @@ func selectInstructions(f *ir.Func, t *target, shared func(*ir.Memory) bool) *se
 	}
 	s := &selector{
 		target: t, shared: shared, useCounts: f.UseCounts(),
-		varying:  ir.FindDivergence(f, perLane),
-		inVector: ir.FindDivergence(f, func(in *ir.Inst) bool { return perLane(in) || in.Op.ReadsFloats() || in.Op.MakesFloat() }),
-		values:   make([]value, f.Insts), vars: make([]value, f.Vars),
+		varying: ir.FindDivergence(f, perLane),
+		values:  make([]value, f.Insts), vars: make([]value, f.Vars),
 		words: map[uint32]reg{}, ramps: map[[2]uint32]reg{}, pointers: map[*ir.Memory]reg{}, written: map[*ir.Memory]bool{},
 	}
+	// Loads and integer arithmetic are likely to go into an address, which needs them as scalars.
+	s.inVector = ir.Spread(f, func(in *ir.Inst) bool { return s.varying.Varies(in) || in.Op.ReadsFloats() || in.Op.MakesFloat() }, func(in *ir.Inst) bool {
+		return in.Op == ir.Load || in.Op >= ir.Add && in.Op <= ir.MulHigh || in.Op >= ir.Shl && in.Op <= ir.SMax
+	})
+	s.heirs = findHeirs(f, s.varying)
 	s.instructions, s.registers = make([]instruction, 0, 2*f.Insts), make([]register, frameReg+1, 2*f.Insts+8)
 	s.registers[contextReg].physical, s.registers[frameReg].physical = t.context, t.frame
 	s.context, s.frameBytes = make([]uint32, contextHeader/4), frameHeader

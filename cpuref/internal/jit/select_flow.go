@@ -95,7 +95,9 @@ func (s *selector) leave() {
 // home gives the register of a Var.
 func (s *selector) home(v *ir.Var) reg {
 	held := &s.vars[v.ID]
-	if held.vector == 0 {
+	if first := s.heirs[v]; first != nil {
+		held.vector = s.home(first)
+	} else if held.vector == 0 {
 		held.vector = s.newRegister(register{vector: s.inVector.VarVaries(v), mutable: true})
 	}
 	return held.vector
@@ -116,7 +118,9 @@ func (s *selector) get(v *ir.Var) value {
 func (s *selector) set(block []*ir.Inst) (count int) {
 	targets := map[reg]bool{}
 	for ; count < len(block) && block[count].Op == ir.Set; count++ {
-		targets[s.home(block[count].Var)] = true
+		if in := block[count]; s.of(in.Args[0]).vector != s.home(in.Var) {
+			targets[s.home(in.Var)] = true
+		}
 	}
 	sources := make([]reg, count)
 	for i, in := range block[:count] {
@@ -133,9 +137,11 @@ func (s *selector) set(block []*ir.Inst) (count int) {
 	}
 	for i, in := range block[:count] {
 		home, merge := s.home(in.Var), in.Var.Merge
-		if in.Var.Carried || !s.varying.Varies(merge) || merge.Op == ir.If && s.overwrites {
+		switch whole := in.Var.Carried || !s.varying.Varies(merge) || merge.Op == ir.If && s.overwrites; {
+		case sources[i] == home:
+		case whole && s.heirs[in.Var] == nil, s.mask == 0: // an heir's idle lanes still hold another Var's values
 			s.move(home, sources[i])
-		} else {
+		default:
 			s.emit(instruction{op: opArithmetic, alu: ir.Select, dst: home, a: s.mask, b: sources[i], c: home})
 		}
 	}

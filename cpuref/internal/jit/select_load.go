@@ -35,7 +35,7 @@ type memo struct {
 }
 
 type memoKey struct {
-	index         *ir.Inst
+	index, check  *ir.Inst
 	mem           *ir.Memory
 	offset, epoch int
 }
@@ -85,7 +85,8 @@ func indexLimit(mem *ir.Memory, offset int) uint32 {
 }
 
 // firstAddress gives lane 0's address for an index whose pattern is certain. That lane may lie before the memory.
-func (s *selector) firstAddress(in *ir.Inst, offset int) address {
+// If a check is given and fails, it lies in the margin after it.
+func (s *selector) firstAddress(in *ir.Inst, offset int, check *ir.Inst) address {
 	index := s.of(in.Args[0])
 	if in.Mem.Trusted {
 		return address{s.pointers[in.Mem], index.scalar, offset}
@@ -94,27 +95,39 @@ func (s *selector) firstAddress(in *ir.Inst, offset int) address {
 	if in.Mem.Space == ir.Private && index.stride == 1 { // the lanes' copies of one word
 		before = 0
 	}
-	clamped := s.recall(memoKey{in.Args[0], in.Mem, offset / maxOffset, -1}, func() [4]reg {
+	clamped := s.recall(memoKey{in.Args[0], check, in.Mem, offset / maxOffset, -1}, func() [4]reg {
+		if check != nil {
+			index.scalar = s.op(ir.Or, s.op(ir.Xor, s.of(check).scalar, s.word(ir.True)), index.scalar)
+		}
 		return [4]reg{s.scalarOp(ir.UMin, s.scalarOp(ir.Add, index.scalar, s.word(before)), s.word(indexLimit(in.Mem, offset)+before))}
 	})
 	return address{s.pointers[in.Mem], clamped[0], offset - int(before)}
 }
 
+// missesAreZero reports whether a load's failed check can send it to the margin instead, which then needs no mask.
+func (s *selector) missesAreZero(in *ir.Inst) bool {
+	index, ok := s.of(in.Args[0]), in.Args[1]
+	return in.Mem.Space == ir.Storage && !in.Mem.Trusted && !ok.Is(ir.True) && (index.pattern != certain || !s.varying.Varies(in))
+}
+
 func (s *selector) load(in *ir.Inst) value {
 	index, ok, offset := s.of(in.Args[0]), in.Args[1], int(in.Imm)
+	key := memoKey{index: in.Args[0], mem: in.Mem, offset: offset / 4}
+	if s.missesAreZero(in) {
+		key.check, ok = ok, ir.Yes
+	}
 	var v value
 	switch {
 	case index.uniform():
-		at := s.firstAddress(in, offset)
+		at := s.firstAddress(in, offset, key.check)
 		v = value{vector: s.read(opLoadSplat, true, at), scalar: s.read(opLoad, false, at), pattern: certain}
 	case index.pattern == certain && index.stride == 1:
-		v.vector = s.read(opLoad, true, s.firstAddress(in, offset))
+		v.vector = s.read(opLoad, true, s.firstAddress(in, offset, nil))
 	default:
-		key := memoKey{index: in.Args[0], mem: in.Mem, offset: offset / 4}
 		if s.written[in.Mem] {
 			key.epoch = s.epoch
 		}
-		v.vector = s.recall(key, func() [4]reg { return s.loadFour(in, index, offset&^3) })[offset%4]
+		v.vector = s.recall(key, func() [4]reg { return s.loadFour(in, index, offset&^3, key.check) })[offset%4]
 		if index.pattern == likely && index.stride == 0 {
 			v.pattern = likely
 		}
@@ -140,12 +153,17 @@ func (s *selector) follows(index, first reg, stride uint32) reg {
 
 // loadFour gives four consecutive words for each lane. Loading quads and transposing them beats a gather
 // even for one word, and serves a struct's other members for free.
-func (s *selector) loadFour(in *ir.Inst, index value, offset int) [4]reg {
+func (s *selector) loadFour(in *ir.Inst, index value, offset int, check *ir.Inst) [4]reg {
 	if index.pattern == certain && index.stride <= maxStride {
-		first := s.firstAddress(in, offset)
+		first := s.firstAddress(in, offset, nil)
 		return s.loadQuads(func(lane int) address { return first.plus(lane * int(index.stride)) })
 	}
-	clamped := s.op(ir.UMin, index.vector, s.splat(indexLimit(in.Mem, offset)))
+	clamped := s.recall(memoKey{in.Args[0], check, in.Mem, offset / maxOffset, -2}, func() [4]reg {
+		if check != nil {
+			index.vector = s.op(ir.Or, s.op(ir.Xor, s.of(check).vector, s.splat(ir.True)), index.vector)
+		}
+		return [4]reg{s.op(ir.UMin, index.vector, s.splat(indexLimit(in.Mem, offset)))}
+	})[0]
 	start := address{pointer: s.pointers[in.Mem], words: offset}
 	scattered := func() [4]reg {
 		s.write(opStore, scratch(0), clamped)

@@ -30,7 +30,7 @@ func (s *selector) store(block []*ir.Inst) int {
 		return 1
 	case index.pattern == certain && index.stride == 1 && mask != 0 && in.Mem.Space != ir.Storage:
 		// No other thread sees this memory, so the inactive lanes may write back what they find.
-		at := s.firstAddress(in, int(in.Imm))
+		at := s.firstAddress(in, int(in.Imm), nil)
 		s.write(opStore, at, s.choose(mask, s.of(in.Args[2]).vector, s.read(opLoad, true, at)))
 		return 1
 	}

@@ -24,12 +24,17 @@ fn tent(image: Image, by: u32, first: vec2i, side: i32) -> vec3f {
     return sum.rgb / sum.w;
 }
 
-// Reads a shrunk image at a spot of one four times its size.
+// How far a spot is between the two spots around it in an image of a quarter the size.
+fn quarter_share(at: i32) -> f32 { return (f32((at - 2) & 3) + 0.5) * 0.25; }
+
+// Reads a row of a shrunk image at a column of one four times as wide.
+fn widened(image: Image, by: u32, x: i32, row: i32) -> vec3f {
+    let left = vec2((x - 2) >> 2, row);
+    return mix(image[index_in(left, by)].rgb, image[index_in(left + vec2(1, 0), by)].rgb, quarter_share(x));
+}
+
 fn enlarged(image: Image, by: u32, spot: vec2i) -> vec3f {
-    let low = (spot - 2) >> vec2(2);
-    let t = (vec2f((spot - 2) & vec2(3)) + 0.5) * 0.25;
-    let upper = mix(image[index_in(low, by)].rgb, image[index_in(low + vec2(1, 0), by)].rgb, t.x);
-    return mix(upper, mix(image[index_in(low + vec2(0, 1), by)].rgb, image[index_in(low + 1, by)].rgb, t.x), t.y);
+    return mix(widened(image, by, spot.x, (spot.y - 2) >> 2), widened(image, by, spot.x, (spot.y + 2) >> 2), quarter_share(spot.y));
 }
 
 @compute @workgroup_size(64)
@@ -42,7 +47,7 @@ fn gather_bright(@builtin(global_invocation_id) id: vec3u) {
             let colour = unpack(scene[first + column]);
             let light = colour * colour;
             let total = light.r + light.g + light.b;
-            sum += light * (total / (total + 1.5));
+            sum += light * (total * total / (total * total + 3));
         }
     }
     bright[id.x] = vec4(sum * (1.0 / 16), 0);

@@ -1,7 +1,7 @@
 // What the host says about a frame. Functions named given_… are replaced by the model file's expressions.
 
 const LAYERS = 16u;
-const LEVELS = 12u;
+const LEVELS = 11u;
 const RAMP_STEPS = 256u;
 
 struct Layer {
@@ -55,7 +55,7 @@ fn given_fog() -> f32 { return 1e30; }
 fn given_exposure() -> f32 { return 1; }
 fn given_bloom() -> f32 { return 0.25; }
 
-fn set_mood() { mood = Mood(given_background(), 1 / given_fog(), given_exposure(), given_bloom()); }
+fn set_mood() { mood = Mood(given_background(), 1 / given_fog(), clamp(given_exposure(), 0, 1e6), clamp(given_bloom(), 0, 1e6)); }
 
 fn project(place: vec3f) -> vec4f { return frame.to_screen * vec4(place, 1); }
 

@@ -56,7 +56,7 @@ fn shape_vertices(@builtin(global_invocation_id) id: vec3u) {
 
 fn triangles_for(radius: f32) -> u32 {
     let details = frame.layers[layer].details;
-    return select(select(select(select(0, details[0].y, radius >= 2.5), details[1].y, radius >= 8), details[2].y, radius >= 22), details[3].y, radius >= 60);
+    return select(select(select(select(0, details[0].y, radius >= 2.5), details[1].y, radius >= 10), details[2].y, radius >= 28), details[3].y, radius >= 70);
 }
 
 fn is_over_budget(thrift: u32) -> bool { return atomicLoad(&needed[thrift]) > frame.layers[layer].budget / 4; }

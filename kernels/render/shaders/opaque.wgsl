@@ -9,9 +9,11 @@ override has_textures = true;
 override has_balls = true;
 override has_fog = true;
 
-struct Samples { nearness: vec4f, slots: vec4u, colours: vec4u }
+struct Samples { nearness: vec4f, slots: vec4i, colours: vec4u }
 
-fn linear_at(f: vec3f, at: vec2f) -> f32 { return f.x * at.x + f.y * at.y + f.z; }
+var<private> samples_by_row: array<Samples, TILE>;
+
+fn linear_at(f: vec3f, at: vec2f) -> f32 { return (f.x * at.x + f.z) + f.y * at.y; }
 fn offsets_of(f: vec3f) -> vec4f { return f.x * SAMPLE_X + f.y * SAMPLE_Y; }
 fn edges_at(mark: Mark, at: vec2f) -> vec3f { return vec3(linear_at(mark.a.xyz, at), linear_at(mark.b.xyz, at), linear_at(mark.c.xyz, at)); }
 fn plane_of(mark: Mark) -> vec3f { return vec3(mark.a.w, mark.b.w, mark.c.w); }
@@ -21,12 +23,12 @@ fn inside_triangle(mark: Mark, edges: vec3f) -> vec4<bool> {
 }
 
 fn corner_weights(edges: vec3f) -> vec3f {
-    let inward = select(vec3(1e-30), edges, edges > vec3(0));
+    let inward = max(edges, vec3(1e-30));
     return inward * (1 / (inward.x + inward.y + inward.z));
 }
 
-fn triangle_colour(mark: Mark, edges: vec3f) -> vec3f {
-    if has_textures && (!has_triangles || kind_of(mark) == TEXTURED) {
+fn triangle_colour(mark: Mark, edges: vec3f, textured: bool) -> vec3f {
+    if textured {
         return texture_colour(layer_of(mark), texture_share(mark, edges * (1 / (edges.x + edges.y + edges.z))));
     }
     return mat3x3(unpack(mark.paint.x), unpack(mark.paint.y), unpack(mark.paint.z)) * corner_weights(edges);
@@ -37,44 +39,66 @@ fn ball_normal(mark: Mark, at: vec2f) -> vec3f {
     return vec3(across, sqrt(max(1 - dot(across, across), 0)));
 }
 
-fn winners(held: Samples, nearness: vec4f, slot: u32) -> vec4<bool> {
-    return (nearness > held.nearness) | ((nearness == held.nearness) & (vec4(slot) < held.slots));
+fn winners(y: u32, nearness: vec4f, slot: u32) -> vec4<bool> {
+    let held = samples_by_row[y % TILE];
+    return (nearness > held.nearness) | ((nearness == held.nearness) & (vec4(i32(slot)) < held.slots));
 }
 
-fn with_mark(held: Samples, won: vec4<bool>, nearness: vec4f, slot: u32, colour: vec3f) -> Samples {
+fn keep(y: u32, won: vec4<bool>, nearness: vec4f, slot: u32, colour: vec3f) {
     var seen = colour;
     if has_fog { seen = mix(mood.background, colour, clarity(0.5 * (nearness.x + nearness.z))); }
-    return Samples(select(held.nearness, nearness, won), select(held.slots, vec4(slot), won), select(held.colours, vec4(pack(seen)), won));
+    let held = samples_by_row[y % TILE];
+    samples_by_row[y % TILE] = Samples(select(held.nearness, nearness, won), select(held.slots, vec4(i32(slot)), won), select(held.colours, vec4(pack(seen)), won));
 }
 
-fn nearest_opaque(p: Pixel) -> Samples {
-    var held: Samples;
+fn draw_ball(c: Column, rows: vec2u, box: vec4u, slot: u32) {
+    let mark = marks[slot];
+    for (var y = rows.x; y < rows.y; y++) {
+        let at = within_box(c, y, box);
+        let across = at.x - mark.a.x - SAMPLE_X;
+        let down = at.y - mark.a.y - SAMPLE_Y;
+        let normal = ball_normal(mark, at);
+        let nearness = vec4(mark.a.w + mark.c.y * normal.z);
+        let won = (down * down <= mark.a.z * mark.a.z - across * across) & winners(y, nearness, slot);
+        if any(won) { keep(y, won, nearness, slot, lit(mark.b.rgb, normal) + mark.c.x * mark.b.rgb); }
+    }
+}
+
+fn draw_triangle(c: Column, rows: vec2u, box: vec4u, slot: u32, textured: bool) {
+    let mark = marks[slot];
+    for (var y = rows.x; y < rows.y; y++) {
+        let at = within_box(c, y, box);
+        let edges = edges_at(mark, at);
+        let nearness = linear_at(plane_of(mark), at) - offsets_of(plane_of(mark));
+        let won = inside_triangle(mark, edges) & winners(y, nearness, slot);
+        if any(won) { keep(y, won, nearness, slot, triangle_colour(mark, edges, textured)); }
+    }
+}
+
+// Whether a column is wholly outside one of a triangle's edges, which spares most of a large one's box.
+fn misses_triangle(c: Column, rows: vec2u, box: vec4u, slot: u32) -> bool {
+    let mark = marks[slot];
+    let slack = 0.5 * (abs(vec3(mark.a.x, mark.b.x, mark.c.x)) + abs(vec3(mark.a.y, mark.b.y, mark.c.y)));
+    return any((edges_at(mark, within_box(c, rows.x, box)) < -slack) & (edges_at(mark, within_box(c, rows.y - 1, box)) < -slack));
+}
+
+fn draw_opaque(c: Column) {
     for (var level = 0u; has_levels(OPAQUE, level); level++) {
-        let list = list_at(p, OPAQUE, level);
+        let list = list_at(c, OPAQUE, level);
         for (var k = list.x; k < list.y; k++) {
             let slot = entries[k];
             let box = corners(boxes[slot]);
-            if is_near(p, box) {
-                let at = within_box(p, box);
-                let mark = marks[slot];
-                if has_balls && (!(has_triangles || has_textures) || kind_of(mark) == BALL) {
-                    let x = at.x - mark.a.x - SAMPLE_X;
-                    let y = at.y - mark.a.y - SAMPLE_Y;
-                    let normal = ball_normal(mark, at);
-                    let nearness = vec4(mark.a.w + mark.c.y * normal.z);
-                    let won = (x * x + y * y <= vec4(mark.a.z * mark.a.z)) & winners(held, nearness, slot);
-                    if any(won) { held = with_mark(held, won, nearness, slot, lit(mark.b.rgb, normal) + mark.c.x * mark.b.rgb); }
-                } else {
-                    let edges = edges_at(mark, at);
-                    let inside = inside_triangle(mark, edges);
-                    if any(inside) {
-                        let nearness = linear_at(plane_of(mark), at) - offsets_of(plane_of(mark));
-                        let won = inside & winners(held, nearness, slot);
-                        if any(won) { held = with_mark(held, won, nearness, slot, triangle_colour(mark, edges)); }
-                    }
-                }
+            let rows = rows_of(c, box);
+            let kind = kind_of(marks[slot]);
+            if rows.x >= rows.y {
+            } else if has_balls && kind == BALL {
+                draw_ball(c, rows, box, slot);
+            } else if level > 0 && misses_triangle(c, rows, box, slot) {
+            } else if has_textures && kind == TEXTURED {
+                draw_triangle(c, rows, box, slot, true);
+            } else if has_triangles {
+                draw_triangle(c, rows, box, slot, false);
             }
         }
     }
-    return held;
 }

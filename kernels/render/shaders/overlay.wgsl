@@ -34,18 +34,25 @@ fn glyph_cover(letter: Letter, pixel: vec2f) -> f32 {
     return min(abs(area), 1);
 }
 
+fn has_overlay(c: Column) -> bool {
+    var found = false;
+    for (var level = 0u; has_levels(OVERLAY, level); level++) { found |= list_at(c, OVERLAY, level).x < list_at(c, OVERLAY, level).y; }
+    return found;
+}
+
 // The last panel or bar lies on the scene, and the glyphs on that, in the colour of the last.
-fn under_overlay(p: Pixel, colour: vec3f) -> vec3f {
+fn under_overlay(c: Column, y: u32, colour: vec3f) -> vec3f {
     var last = vec2u();
     var panel = vec4f();
     var ink = vec3f();
     var inked = 0u;
-    let pixel = vec2f(vec2i(p.at));
+    let pixel = vec2f(vec2i(vec2(c.x, y)));
     for (var level = 0u; has_levels(OVERLAY, level); level++) {
-        let list = list_at(p, OVERLAY, level);
+        let list = list_at(c, OVERLAY, level);
         for (var k = list.x; k < list.y; k++) {
             let slot = entries[k];
-            if is_near(p, corners(boxes[slot])) {
+            let rows = rows_of(c, corners(boxes[slot]));
+            if (y >= rows.x) & (y < rows.y) {
                 let letter = letters[slot - first_mark];
                 if letter.kind == GLYPH {
                     let cover = whole(vec4(255 * glyph_cover(letter, pixel))).x;

@@ -47,21 +47,32 @@ fn sheet_place(at: vec2f) -> vec3f {
 @compute @workgroup_size(64)
 fn paint_texture(@builtin(global_invocation_id) id: vec3u) {
     let l = frame.layers[layer];
-    if id.x >= l.texels.x * l.texels.y { return; }
+    let c = column_of(id.x, (l.texels.x + TILE - 1) / TILE);
+    for (var y = c.top; y < min(c.top + TILE, l.texels.y); y++) {
+        let colour = pack(texel_colour(vec2i(vec2(c.x, y))));
+        if c.x < l.texels.x { texels[l.first_texel + y * l.texels.x + c.x] = colour; }
+    }
+}
+
+fn texel_colour(texel: vec2i) -> vec3f {
+    let l = frame.layers[layer];
     let covered = (l.window.zw - l.window.xy) / vec2f(l.texels);
-    let at = l.window.xy + (vec2f(vec2(id.x % l.texels.x, id.x / l.texels.x)) + 0.5) * covered;
+    let at = l.window.xy + (vec2f(texel) + 0.5) * covered;
     var colour = colour_from(sample_cells(at, covered, false));
     if has_heights {
+        // The slopes are between four places around the texel.
+        let reach = ceil(0.5 * covered);
         var slopes: mat2x3f;
-        for (var side = 0; side < 4; side++) {
-            let outward = f32(2 * (side & 1) - 1);
-            let offset = select(vec2(outward, 0), vec2(0, outward), side >= 2) * max(0.5 * covered, vec2(0.5));
-            slopes[side >> 1] += outward * sheet_place(at + offset);
+        for (var corner = 0; corner < 4; corner++) {
+            let outward = vec2f(2 * vec2(corner & 1, corner >> 1) - 1);
+            let cell = vec2i(floor(at + outward * reach));
+            let place = l.across * (outward.x * reach.x / f32(columns)) + l.down * (outward.y * reach.y / f32(rows)) + l.rise * cell_value(cell, true).x;
+            slopes += mat2x3(outward.x * place, outward.y * place);
         }
         let normal = normalize(cross(slopes[1], slopes[0]));
         colour = lit(colour, frame.to_view * select(-normal, normal, dot(normal, l.rise) >= 0));
     }
-    texels[l.first_texel + id.x] = pack(colour);
+    return colour;
 }
 
 @compute @workgroup_size(64)
@@ -88,10 +99,12 @@ fn texture_share(mark: Mark, weights: vec3f) -> vec2f {
 
 fn texture_colour(of_layer: u32, share: vec2f) -> vec3f {
     let l = frame.layers[of_layer];
-    let at = clamp(share * vec2f(l.texels) - 0.5, vec2(0), vec2f(l.texels - 1));
-    let low = floor(at);
-    let t = select(round(at - low), at - low, l.smooth_texels != 0);
-    let first = l.first_texel + dot(whole(low.xyxy).xy, vec2(1, l.texels.x));
-    let upper = mix(unpack(texels[first]), unpack(texels[first + 1]), t.x);
-    return mix(upper, mix(unpack(texels[first + l.texels.x]), unpack(texels[first + l.texels.x + 1]), t.x), t.y);
+    let at = min(max(share * vec2f(vec2i(l.texels)) - 0.5, vec2(0)), vec2(65535));
+    let last = l.texels - 1;
+    if l.smooth_texels == 0 { return unpack(texels[l.first_texel + dot(min(whole(at.xyxy).xy, last), vec2(1, l.texels.x))]); }
+    let low = min(whole(floor(at).xyxy).xy, last);
+    let high = min(low + 1, last);
+    let t = at - floor(at);
+    let rows = l.first_texel + vec2(low.y, high.y) * l.texels.x;
+    return mix(mix(unpack(texels[rows.x + low.x]), unpack(texels[rows.x + high.x]), t.x), mix(unpack(texels[rows.y + low.x]), unpack(texels[rows.y + high.x]), t.x), t.y);
 }

@@ -2,8 +2,8 @@
 // mark goes to the first on which it touches few, so the lists cannot overflow. Their order is left to chance:
 // whatever reads them must give the same result in any order.
 
-const TILE_SHIFT = vec2(3u, 2u);
-const TILE_PIXELS = 32u;
+const TILE_SHIFT = 3u;
+const TILE = 1u << TILE_SHIFT;
 const MOST_TILES = 9u;
 
 const OPAQUE = 0u;
@@ -11,7 +11,7 @@ const TRANSLUCENT = 1u;
 const DUST = 2u; // about a pixel across, and thinned out where a tile has very many
 const OVERLAY = 3u;
 const SHELVES = 4u;
-const MOST_DUST = 512u;
+const MOST_DUST = 1024u;
 
 // Two corners of 13 bits a coordinate. Above the first are the level and the shelf; above the second, a 1.
 @group(0) @binding(4) var<storage, read_write> boxes: array<vec2u>;
@@ -19,6 +19,11 @@ const MOST_DUST = 512u;
 @group(0) @binding(6) var<storage, read_write> filled: array<atomic<u32>>;
 @group(0) @binding(7) var<storage, read_write> entries: array<u32>;
 @group(0) @binding(8) var<storage, read_write> levels_used: array<atomic<u32>, SHELVES>;
+
+// The same three again, for the passes that only read them.
+@group(0) @binding(26) var<storage, read> final_starts: array<u32>;
+@group(0) @binding(27) var<storage, read> final_filled: array<u32>;
+@group(0) @binding(28) var<storage, read> final_levels_used: array<u32, SHELVES>;
 
 // The first and last pixel that something touches.
 fn box_around(low: vec2f, high: vec2f) -> vec4i {
@@ -30,7 +35,7 @@ fn is_empty(box: vec4i) -> bool { return any(box.xy > box.zw); }
 
 fn corners(box: vec2u) -> vec4u { return vec4(box.x, box.x >> 13, box.y, box.y >> 13) & vec4(8191); }
 
-fn tile_range(pixels: vec4u, level: u32) -> vec4u { return pixels >> (TILE_SHIFT.xyxy + level); }
+fn tile_range(pixels: vec4u, level: u32) -> vec4u { return pixels >> vec4(TILE_SHIFT + level); }
 
 fn cell_of(shelf: u32, level: u32, tile: vec2u) -> u32 {
     return shelf * frame.cells + frame.levels[level].x + tile.y * frame.levels[level].y + tile.x;
@@ -56,7 +61,7 @@ fn enlist(slot: u32, box: vec4i, shelf: u32) {
 
 fn next_tile(tile: vec2u, tiles: vec4u) -> vec2u { return select(vec2(tile.x + 1, tile.y), vec2(tiles.x, tile.y + 1), tile.x == tiles.z); }
 
-fn counted(cell: u32) -> u32 { return atomicLoad(&starts[cell + 1]) - atomicLoad(&starts[cell]); }
+fn counted(cell: u32) -> u32 { return final_starts[cell + 1] - final_starts[cell]; }
 
 @compute @workgroup_size(64)
 fn begin_frame(@builtin(global_invocation_id) id: vec3u) {
@@ -80,35 +85,31 @@ fn fill_tiles(@builtin(global_invocation_id) id: vec3u) {
     for (var tile = tiles.xy; tile.y <= tiles.w; tile = next_tile(tile, tiles)) {
         let cell = first + tile.y * across + tile.x;
         if (shelf != DUST) | (lot * f32(counted(cell)) < f32(MOST_DUST)) {
-            entries[atomicLoad(&starts[cell]) + atomicAdd(&filled[cell], 1)] = id.x;
+            entries[final_starts[cell] + atomicAdd(&filled[cell], 1)] = id.x;
         }
     }
 }
 
-// Invocations go through the pixels tile by tile, so that neighbours walk the same lists.
-struct Pixel { tile: vec2u, at: vec2u }
+// An invocation takes one column of a tile, so that it walks each list once and visits only the rows that a mark spans.
+struct Column { tile: vec2u, x: u32, top: u32 }
 
-fn pixel_of(invocation: u32) -> Pixel {
-    let number = invocation / TILE_PIXELS;
-    let tile = vec2(number % frame.levels[0].y, number / frame.levels[0].y);
-    let within = vec2(invocation, invocation >> TILE_SHIFT.x) & ((vec2(1u) << TILE_SHIFT) - 1);
-    return Pixel(tile, (tile << TILE_SHIFT) + within);
+fn column_of(invocation: u32, tiles_across: u32) -> Column {
+    let tile = vec2(invocation / TILE % tiles_across, invocation / TILE / tiles_across);
+    return Column(tile, tile.x * TILE + invocation % TILE, tile.y * TILE);
 }
 
-fn is_beyond_frame(invocation: u32) -> bool { return invocation / TILE_PIXELS >= frame.levels[1].x; }
+fn has_levels(shelf: u32, from_level: u32) -> bool { return final_levels_used[shelf] >> from_level != 0; }
 
-fn has_levels(shelf: u32, from_level: u32) -> bool { return atomicLoad(&levels_used[shelf]) >> from_level != 0; }
-
-// The first entry of a pixel's list, its end, and its cell.
-fn list_at(p: Pixel, shelf: u32, level: u32) -> vec3u {
-    if ((atomicLoad(&levels_used[shelf]) >> level) & 1) == 0 { return vec3u(); }
-    let cell = cell_of(shelf, level, p.tile >> vec2(level));
-    return vec3(atomicLoad(&starts[cell]), atomicLoad(&starts[cell]) + atomicLoad(&filled[cell]), cell);
+// The first entry of a column's list, its end, and its cell.
+fn list_at(c: Column, shelf: u32, level: u32) -> vec3u {
+    let cell = cell_of(shelf, level, c.tile >> vec2(level));
+    return vec3(final_starts[cell], final_starts[cell] + final_filled[cell], cell);
 }
 
-// Whether a box meets the pixel's row of its tile.
-fn is_near(p: Pixel, box: vec4u) -> bool {
-    return (p.at.y - box.y <= box.w - box.y) & (p.tile.x >= box.x >> TILE_SHIFT.x) & (p.tile.x <= box.z >> TILE_SHIFT.x);
+// The first row of a tile that a box meets, and the one after the last.
+fn rows_of(c: Column, box: vec4u) -> vec2u {
+    let meets = (c.tile.x >= box.x / TILE) & (c.tile.x <= box.z / TILE);
+    return vec2(max(box.y, c.top), select(0, min(box.w + 1, c.top + TILE), meets));
 }
 
-fn within_box(p: Pixel, box: vec4u) -> vec2f { return vec2f(vec2i(p.at - box.xy)) + 0.5; }
+fn within_box(c: Column, y: u32, box: vec4u) -> vec2f { return vec2f(vec2i(vec2(c.x, y) - box.xy)) + 0.5; }

@@ -38,8 +38,8 @@ fn sample_voxels(place: vec3f) -> vec4f {
     return vec4(along.y - along.x, mix(down.x, down.y, t.x), mix(deeper.x, deeper.y, t.x), mix(along.x, along.y, t.x));
 }
 
-// Puts the volume in front of the light that comes from some depth.
-fn through_volume(pixel: vec2u, behind: vec3f, depth: f32) -> vec3f {
+// Puts the volume in front of the light that comes from some depth. Also gives the depth beyond which most is hidden.
+fn through_volume(pixel: vec2u, behind: vec3f, depth: f32) -> vec4f {
     const STEP = 0.7;
     let l = frame.layers[layer];
     let to_voxels = vec3f(voxel_counts()) / (l.across + l.down + l.rise);
@@ -57,6 +57,7 @@ fn through_volume(pixel: vec2u, behind: vec3f, depth: f32) -> vec3f {
     var normal = select(vec3f(), -sign(heading), enters == vec3(first));
     var light = vec3f();
     var clear = 1.0;
+    var hidden_from = depth;
     for (var i = 0.0; i < steps && clear > 0.02; i += 1) {
         let sample = sample_voxels(start + heading * (first + gap * select(i, i - dither(pixel), i > 0)));
         let level = sample.w * (1.0 / 255);
@@ -65,8 +66,9 @@ fn through_volume(pixel: vec2u, behind: vec3f, depth: f32) -> vec3f {
             let opacity = volume_opacity * min((level - l.level) * 24, 1);
             let colour = lit(ramp_at(layer, level), frame.to_view * (normal * inverseSqrt(dot(normal, normal) + 1e-20)));
             light += (clear * opacity) * colour * colour;
+            hidden_from = select(hidden_from, first + gap * i, (clear >= 0.5) & (clear * (1 - opacity) < 0.5));
             clear *= 1 - opacity;
         }
     }
-    return light + clear * behind;
+    return vec4(light + clear * behind, hidden_from);
 }

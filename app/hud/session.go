@@ -1,0 +1,65 @@
+// Package hud serves a live run to a browser: its picture, its controls and its receipts.
+package hud
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/twinsim/twinsim/sim"
+	"github.com/twinsim/twinsim/wgsl/model"
+)
+
+// Session is a live run with all that its browsers share. Its fields are used only in the run's turns.
+type Session struct {
+	*sim.Live
+	fixedSize bool
+	history   history
+	sources   sources
+	// revision rises whenever the model's description or its text does.
+	revision int
+	log      io.Writer
+	// saving has room for the one copy of the state that may be on its way to a browser.
+	saving chan struct{}
+}
+
+// NewSession takes over a run. paths are those of its model's files, if it has any. log is told of reloads.
+func NewSession(run *sim.Run, paths map[string]string, fixedSize bool, log io.Writer) *Session {
+	return &Session{
+		Live: sim.NewLive(run, Encode), fixedSize: fixedSize, sources: newSources(run.Model().Bundle, paths), revision: 1, log: log, saving: make(chan struct{}, 1),
+	}
+}
+
+// Play runs until ctx is done. It calls between after each turn.
+func (s *Session) Play(ctx context.Context, between func(context.Context) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.watchFiles(ctx)
+	return s.Live.Play(ctx, func(ctx context.Context) error {
+		s.history.sample(context.WithoutCancel(ctx), s.Run)
+		return between(ctx)
+	})
+}
+
+// restart begins again at step 0. Actions that were taken are not taken again.
+func (s *Session) restart(ctx context.Context, m *model.Model, seed uint32, changes map[string]float64) error {
+	params := s.ParamsFor(m)
+	for name, param := range m.Params {
+		if value, changed := changes[name]; changed {
+			params[name] = value
+		} else if param.Action {
+			delete(params, name)
+		}
+	}
+	before := s.Program().State()
+	if err := s.Restart(ctx, m, seed, params); err != nil {
+		return err
+	}
+	if !slices.EqualFunc(before, s.Program().State(), func(a, b buffer) bool { return slices.Equal(a.Shape, b.Shape) }) {
+		s.Viewer.Camera = nil
+		s.revision++
+	}
+	s.Viewer.Refit()
+	s.Failure, s.history = nil, history{}
+	return nil
+}
