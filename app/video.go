@@ -116,6 +116,7 @@ func encodeWithFFmpeg(name, container string, frame *image.RGBA, rest <-chan *im
 		if _, err := input.Write(frame.Pix); err != nil {
 			break
 		}
+		sim.Recycle(frame)
 	}
 	if err := errors.Join(input.Close(), command.Wait()); err != nil && command.ProcessState.ExitCode() != stoppedBySignal {
 		return fmt.Errorf("ffmpeg: %w: %s", err, strings.TrimSpace(complaints.String()))

@@ -1,5 +1,5 @@
 // Command bench times twinsim beside its peers, in one run. Name the parts to run: grayscott, twins, shaders,
-// compile, step, or cuda on a machine with nvcc. docs/performance.md has the results.
+// compile, step, frames, and with a GPU gpu-frames and cuda (which needs nvcc). docs/performance.md has the results.
 package main
 
 import (
@@ -13,18 +13,21 @@ import (
 	"time"
 )
 
-//go:embed peers/*.c peers/*.cu shaders
+//go:embed peers/*.c peers/*.cu shaders models
 var files embed.FS
 
 var (
 	ctx   = context.Background()
-	parts = map[string]func(){"grayscott": grayScottAgainstC, "twins": againstTwins, "shaders": againstLavapipe, "compile": compileTimes, "step": stepOverhead, "cuda": grayScottAgainstCUDA}
+	parts = map[string]func(){
+		"grayscott": grayScottAgainstC, "twins": againstTwins, "shaders": againstLavapipe, "compile": compileTimes, "step": stepOverhead, "cuda": grayScottAgainstCUDA,
+		"frames": framesThroughHUD, "gpu-frames": framesOnGPU,
+	}
 )
 
 func main() {
 	names := os.Args[1:]
 	if len(names) == 0 {
-		names = []string{"grayscott", "twins", "shaders", "compile", "step"}
+		names = []string{"grayscott", "twins", "shaders", "compile", "step", "frames"}
 	}
 	for _, name := range names {
 		if parts[name] == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/twinsim/twinsim/gpu/internal/child"
+	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
@@ -32,7 +33,7 @@ func (in *instance) Read(ctx context.Context, buffer int, visit func(offset int,
 
 func (in *instance) Peek(ctx context.Context, buffer, first int, into []uint32) error {
 	return in.readRange(ctx, buffer, first, first+len(into), func(offset int, words []uint32) error {
-		copy(into[offset-first:], words)
+		machine.Copy(into[offset-first:], words)
 		return nil
 	})
 }
@@ -41,7 +42,7 @@ func (in *instance) Write(ctx context.Context, buffer, offset int, words []uint3
 	return in.process.WithWindow(func(window []byte, call child.Caller) (err error) {
 		for done := 0; done < len(words) && err == nil; {
 			piece := in.stretch(buffer, offset+done, len(words)-done)
-			done += copy(program.AsWords(window[:piece.Bytes]), words[done:])
+			done += machine.Copy(program.AsWords(window[:piece.Bytes]), words[done:])
 			err = call(ctx, in.Limit, "Write", piece, nil)
 		}
 		return err

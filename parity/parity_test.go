@@ -51,7 +51,7 @@ func (g glitch) Run(ctx context.Context, batch program.Batch) (err error) {
 	for step, end := batch.First, batch.First+batch.Count; step < end && err == nil; step++ {
 		batch.First, batch.Count = step, 1
 		if err = g.Instance.Run(ctx, batch); step == 37 {
-			err = g.Write(ctx, 1, 85, []uint32{0x3f000000})
+			err = g.Write(ctx, 0, 85, []uint32{0x3f000000})
 		}
 	}
 	return err

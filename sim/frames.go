@@ -13,7 +13,7 @@ type Picture struct {
 	Bytes        []byte
 }
 
-// Encoder turns a frame into a picture. A still one is likely to be looked at for a while.
+// Encoder turns a frame into a picture, and keeps nothing of it. A still one is likely to be looked at for a while.
 type Encoder func(frame *image.RGBA, still bool) ([]byte, error)
 
 type drawnFrame struct {
@@ -33,15 +33,16 @@ type frames struct {
 	queued   *drawnFrame
 	shown    ticket
 	latest   Picture
-	// wanted is set while someone waits for a new picture; arrived is closed when one comes.
-	wanted  bool
+	encoding sync.WaitGroup
+	// wanted is how many more frames may be drawn before someone asks again; arrived is closed when one comes.
+	wanted  int
 	arrived chan struct{}
 }
 
 func (f *frames) isWanted() bool {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	return f.wanted
+	return f.wanted > 0 && f.queued == nil
 }
 
 // Queue is how many frames are being encoded or wait for that: at most two.
@@ -54,9 +55,9 @@ func (f *frames) Queue() (count int) {
 func (f *frames) offer(frame *drawnFrame) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.wanted = false; !f.inFlight {
+	if f.wanted = max(f.wanted-1, 0); !f.inFlight {
 		f.inFlight = true
-		go f.work(frame)
+		f.encoding.Go(func() { f.work(frame) })
 		return
 	}
 	if f.queued != nil {
@@ -68,6 +69,7 @@ func (f *frames) offer(frame *drawnFrame) {
 func (f *frames) work(frame *drawnFrame) {
 	for frame != nil {
 		bytes, err := f.encode(frame.image, frame.still)
+		Recycle(frame.image)
 		f.mutex.Lock()
 		if f.ledger.settle(frame.ticket, f.shown, err) {
 			f.shown, f.latest = frame.ticket, Picture{f.latest.Number + 1, frame.step, bytes}
@@ -90,7 +92,7 @@ func (f *frames) after(ctx context.Context, number int) (Picture, error) {
 		}
 		latest, arrived := f.latest, f.arrived
 		fresh := latest.Number != number && latest.Bytes != nil && f.shown.generation == f.ledger.tally().Generation
-		f.wanted = true // the next, so that it is ready when asked for
+		f.wanted = 2 // so that one is drawn while another is encoded
 		if f.mutex.Unlock(); fresh {
 			return latest, nil
 		}

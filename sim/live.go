@@ -54,6 +54,7 @@ func (l *Live) Resize(size Size) error {
 func (l *Live) Play(ctx context.Context, between func(context.Context) error) error {
 	const turnsPerSecond = 60
 	defer close(l.ended)
+	defer l.encoding.Wait()
 	ticker := time.NewTicker(time.Second / turnsPerSecond)
 	defer ticker.Stop()
 	for owed, last := 0.0, time.Now(); ; {

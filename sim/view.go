@@ -28,6 +28,9 @@ func ParseSize(text string) (Size, error) {
 	return size, BadInput(err)
 }
 
+// Recycle lets a later frame have the memory of one that is no longer used, which saves a few milliseconds.
+func Recycle(frame *image.RGBA) { render.Recycle(frame) }
+
 // pictures is the state of a run's view, which is compiled when the first frame is wanted.
 type pictures struct {
 	scene     *render.Scene

@@ -103,7 +103,7 @@ func (s *Session) frame(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Type", http.DetectContentType(picture.Bytes))
 	w.Header().Set("Frame-Number", strconv.Itoa(picture.Number))
 	w.Header().Set("Frame-Step", strconv.Itoa(picture.Step))
 	_, _ = w.Write(picture.Bytes)

@@ -175,7 +175,7 @@ func TestBrowsersThatStallHoldUpNothing(t *testing.T) {
 	for _, request := range []string{"GET /api/frame", "GET /api/save/checkpoint", "POST /api/set"} {
 		for range 7 {
 			stalled := testbed.Must(net.Dial("tcp", strings.Trim(c.address[len("http:"):], "/")))
-			defer stalled.Close()
+			defer io.Closer(stalled).Close()
 			fmt.Fprint(stalled, request, " HTTP/1.1\r\nHost: localhost\r\n", map[bool]string{true: "Content-Length: 9\r\n"}[request[0] == 'P'], "\r\n")
 		}
 	}

@@ -44,5 +44,5 @@ func (s *Scene) addGuess(state []program.Buffer) error {
 	count := b.Words / b.Stride
 	across := int(math.Ceil(math.Sqrt(float64(count))))
 	over := []model.Expression{model.Expression(strconv.Itoa((count-1)/across + 1)), model.Expression(strconv.Itoa(across))}
-	return s.addLayer(model.Layer{Field: model.Expression(b.Name + b.Scalars[0].Path), Over: over, Smooth: new(false)}, model.TermOf(b, 0))
+	return s.addLayer(model.Layer{Field: model.Expression(b.Name + b.Scalars[0].Path), Shaped: over, Smooth: new(false)}, model.TermOf(b, 0))
 }

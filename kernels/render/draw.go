@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -111,6 +112,11 @@ func (s *Scene) describe(v *Viewer, scene bounds) record {
 	return r
 }
 
+var spareFrames sync.Pool
+
+// Recycle lets a later frame have the memory of one that is no longer used.
+func Recycle(frame *image.RGBA) { spareFrames.Put(frame) }
+
 // Draw draws the state.
 func (s *Scene) Draw(ctx context.Context, shot Shot, v *Viewer) (*image.RGBA, error) {
 	if err := s.survey(ctx, shot, v); err != nil {
@@ -128,6 +134,9 @@ func (s *Scene) Draw(ctx context.Context, shot Shot, v *Viewer) (*image.RGBA, er
 	if err := shot.run(ctx, program.View, shot.Seconds); err != nil {
 		return nil, err
 	}
-	frame := image.NewRGBA(image.Rect(0, 0, v.Width, v.Height))
+	frame, _ := spareFrames.Get().(*image.RGBA)
+	if area := image.Rect(0, 0, v.Width, v.Height); frame == nil || frame.Rect != area {
+		frame = image.NewRGBA(area)
+	}
 	return frame, shot.Peek(ctx, s.buffers["canvas"].Buffer, 0, program.AsWords(frame.Pix))
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -31,7 +32,7 @@ func (s *Scene) readGrid(l *layer) error {
 	if len(l.shape) != axes {
 		return fmt.Errorf("a layer of %s needs %d axes, but its shape is %v: give it `over`", l.kind, axes, l.shape)
 	}
-	sides := append(slices.Clone(l.shape), 0)[:axes]
+	sides := slices.Clone(l.shape)
 	slices.Reverse(sides)
 	extent, err := s.numbers("extent", l.Extent, 2*axes)
 	if err != nil {
@@ -43,7 +44,7 @@ func (s *Scene) readGrid(l *layer) error {
 			l.box.low[at], l.box.high[at] = extent[axis], extent[axes+axis]
 		}
 		if !(l.box.low[at] < l.box.high[at]) {
-			return fmt.Errorf("`extent` is the least of each axis, then the most")
+			return errors.New("`extent` is the least of each axis, then the most")
 		}
 	}
 	wholeNumbers := l.subject.Scalars != nil && l.subject.Buffer.Scalars[l.subject.Scalars[0]].Kind != 'f'
@@ -162,10 +163,10 @@ func (l *layer) rise(seen extent) mgl64.Vec3 {
 
 func (l *layer) describeGrid(r record, lens lens, seen extent) {
 	origin, across, down, rise := l.origin, l.across, l.down, mgl64.Vec3{}
-	switch {
-	case l.kind == model.Heights:
+	switch l.kind {
+	case model.Heights:
 		rise = l.rise(seen)
-	case l.kind == model.Volume || l.kind == model.Lines:
+	case model.Volume, model.Lines:
 		origin, across[0], down[1], rise[2] = l.box.low, l.box.size()[0], l.box.size()[1], l.box.size()[2]
 		r.set("level", cmp.Or(map[bool]float64{true: 0.5}[math.IsNaN(l.level)], (l.level-seen.values.low)/seen.values.length()))
 	}

@@ -60,7 +60,7 @@ var keysOf = map[string]string{
 
 func checkKeys(spec model.Layer, kind string) error {
 	for field, value := range reflect.ValueOf(spec).Fields() {
-		if key := strings.ToLower(field.Name); !value.IsZero() && key != kind && !slices.Contains(strings.Fields(keysOf[kind]), key) {
+		if key := strings.Replace(strings.ToLower(field.Name), "shaped", "over", 1); !value.IsZero() && key != kind && !slices.Contains(strings.Fields(keysOf[kind]), key) {
 			return fmt.Errorf("a layer of %s has no `%s`; it takes %s", kind, key, cmp.Or(strings.ReplaceAll(keysOf[kind], " ", ", "), "nothing else"))
 		}
 	}
@@ -206,8 +206,8 @@ func (s *Scene) readData(l *layer, text model.Expression) (err error) {
 
 func (s *Scene) readShape(l *layer) (err error) {
 	switch {
-	case l.Over != nil:
-		l.shape, err = s.Sizes(l.Over)
+	case l.Shaped != nil:
+		l.shape, err = s.Sizes(l.Shaped)
 	case l.subject.Buffer != nil:
 		l.shape = l.subject.Buffer.Shape
 	default:

@@ -34,7 +34,7 @@ import (
 var keep = flag.String("keep", "", "save the frame of every kind of layer as this file")
 
 func TestEveryBackendDrawsTheFrameOfTheH100(t *testing.T) {
-	const recorded = "none"
+	const recorded = "4e22bb14c6e634b9e93492442590c615d3ae5dd733ddea2e0141019128e0ff91"
 	m, size := testbed.Must(model.LoadFile("testdata/everything.toml")), render.Size{Width: 331, Height: 203}
 	p := testbed.Must(m.Compile(model.Settings{}))
 	testbed.On(t, testbed.All(), func(t *testing.T, d program.Device) {

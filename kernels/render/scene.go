@@ -113,9 +113,8 @@ func wordsFor(variable string, elements int) int {
 	return max(elements, 1) * declared().types[variable].Elem.Stride()
 }
 
-func (s *Scene) allocate(variable string, elements int) *ir.Memory {
+func (s *Scene) allocate(variable string, elements int) {
 	s.buffers[variable] = s.Buffer(variable, wordsFor(variable, elements))
-	return s.buffers[variable]
 }
 
 func truth(holds bool) float64 { return map[bool]float64{true: 1}[holds] }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/twinsim/twinsim/kernels/render"
 	"github.com/twinsim/twinsim/wgsl/model"
 )
 
@@ -41,8 +42,12 @@ var mistakes = map[string]string{
 
 func compile(toml string) error {
 	m, err := model.Bundle{File: "m.toml", Texts: map[string]string{"m.toml": toml, "m.wgsl": shader}}.Load()
+	if err != nil {
+		return err
+	}
+	p, err := m.Compile(model.Settings{})
 	if err == nil {
-		_, err = m.Compile(model.Settings{})
+		_, err = render.Compile(m, p, model.Settings{}, render.DefaultSize)
 	}
 	return err
 }

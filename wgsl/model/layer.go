@@ -12,7 +12,8 @@ type Layer struct {
 	Field, Heights, Slice, Volume, Points, Lines, Meshes, Sky Expression
 	Text                                                      string
 
-	Over []Expression `toml:"-"`
+	// Shaped is the table's `over`, which it shares with passes.
+	Shaped []Expression `toml:"-"`
 
 	Colour, Size, Opacity, Glow, Show Expression
 	// Colours is the name of a colour map, or a list of colours.

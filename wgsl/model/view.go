@@ -56,12 +56,12 @@ func (m *Model) OpenView(p *program.Program, settings Settings) (*View, error) {
 
 func (v *View) addSpec(spec viewSpec, number int) error {
 	pass := spec.passSpec
-	spec.Layer.Over, pass.Over = pass.Over, nil
+	spec.Shaped, pass.Over = pass.Over, nil
 	switch kind, _ := spec.Subject(); {
 	case reflect.ValueOf(pass).IsZero() && kind != "":
 		v.Layers, v.numbers = append(v.Layers, spec.Layer), append(v.numbers, number)
 		return nil
-	case !reflect.ValueOf(pass).IsZero() && reflect.DeepEqual(spec.Layer, Layer{Over: spec.Layer.Over}):
+	case !reflect.ValueOf(pass).IsZero() && reflect.DeepEqual(spec.Layer, Layer{Shaped: spec.Shaped}):
 		return v.a.addPass(spec.passSpec)
 	}
 	return errors.New("it must be a pass, or else exactly one of field, heights, slice, volume, points, lines, meshes, sky and text")

@@ -1,6 +1,10 @@
 package program
 
-import "context"
+import (
+	"context"
+
+	"github.com/twinsim/twinsim/internal/machine"
+)
 
 // Device runs programs.
 type Device interface {
@@ -67,7 +71,7 @@ func (p *Program) NewConstants(earlier *Program) Contents {
 // ReadInto copies a buffer out of an instance, into memory of its size.
 func ReadInto(ctx context.Context, from Instance, buffer int, all []uint32) error {
 	return from.Read(ctx, buffer, func(offset int, words []uint32) error {
-		copy(all[offset:], words)
+		machine.Copy(all[offset:], words)
 		return nil
 	})
 }

@@ -34,6 +34,8 @@ export const run = {
 
 let refusal = "";
 let unreachable = false;
+/** Commands go one after another, or they could overtake each other. */
+let lastCommand = Promise.resolve();
 
 function showError() {
   const message = unreachable ? "The run has ended, or cannot be reached." : refusal || run.latest?.failure || "";
@@ -71,7 +73,7 @@ export async function ask(path, request) {
  */
 export function command(path, request) {
   run.touched = performance.now();
-  return ask(path, request);
+  return (lastCommand = lastCommand.then(() => ask(path, request)));
 }
 
 /**

@@ -31,32 +31,15 @@ function followSpeed() {
   fitWindow();
 }
 
-/** @param {ArrayBuffer} body Bands from the top down, each after its length. */
-async function show(body) {
-  const parts = [];
-  for (let at = 0; at < body.byteLength; ) {
-    const length = new DataView(body).getUint32(at, true);
-    parts.push(createImageBitmap(new Blob([new Uint8Array(body, at + 4, length)])));
-    at += 4 + length;
-  }
-  const bands = await Promise.all(parts);
-  const height = bands.reduce((sum, band) => sum + band.height, 0);
-  if (canvas.width !== bands[0].width || canvas.height !== height) Object.assign(canvas, { width: bands[0].width, height });
-  let top = 0;
-  for (const band of bands) {
-    canvas.getContext("2d", { alpha: false })?.drawImage(band, 0, top);
-    top += band.height;
-    band.close();
-  }
-}
-
 async function followFrames() {
   for (let number = "0"; ; ) {
     try {
       const response = await fetch(`api/frame?after=${number}`);
       if (response.status === 204) continue;
       number = response.headers.get("Frame-Number") ?? "0";
-      await show(await response.arrayBuffer());
+      const bitmap = await createImageBitmap(await response.blob());
+      if (canvas.width !== bitmap.width || canvas.height !== bitmap.height) Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
+      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
       Object.assign(canvas.dataset, { step: response.headers.get("Frame-Step"), frame: number });
       frames++;
       const since = performance.now();

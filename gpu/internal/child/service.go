@@ -16,6 +16,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/twinsim/twinsim/gpu/internal/webgpu"
+	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
@@ -268,7 +269,7 @@ func (s *Service) readBack(bytes int, record func(webgpu.Encoder)) error {
 		if !slices.Equal(mapped[bytes:], stamp) {
 			return errors.New("the device was lost: it did not do the work that it was given")
 		}
-		copy(s.window, mapped[:bytes])
+		machine.Copy(s.window, mapped[:bytes])
 		return nil
 	})
 }
