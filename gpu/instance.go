@@ -208,14 +208,20 @@ func (in *instance) repeat(ctx context.Context, passes []program.Pass, stride in
 	for step, end := batch.First, batch.First+batch.Count; step < end; {
 		rounds := min(max(in.rounds[passes[0].Kernel], 1), (end-step)/stride)
 		submission := child.Submission{Seed: batch.Seed}
-		if step == batch.First && in.Timestamps {
-			submission.Timed = min(len(batch.Seconds), child.MaxTimed)
+		var timed []int
+		for i := range min(len(batch.Seconds), len(passes), child.MaxTimed) {
+			if step == batch.First && in.Timestamps && passes[i].RunsAt(step) {
+				timed, submission.Timed = append(timed, i), len(timed)+1
+			}
 		}
 		for range rounds {
 			if err := in.record(ctx, &submission, passes, step); err != nil {
 				return err
 			}
 			step += stride
+		}
+		if submission.Dispatches == nil {
+			continue
 		}
 		var outcome child.Outcome
 		began := time.Now()
@@ -226,7 +232,7 @@ func (in *instance) repeat(ctx context.Context, passes []program.Pass, stride in
 			return map[uint32]error{exact.FaultLoopCap: ErrLoopCap, exact.FaultSubgroupWidth: errSubgroupWidth}[outcome.Fault]
 		}
 		for i, seconds := range outcome.Seconds {
-			batch.Seconds[i] = seconds / float64(stride)
+			batch.Seconds[timed[i]] = seconds / float64(stride)
 		}
 		in.rounds[passes[0].Kernel] = min(int(time.Duration(rounds)*submissionTime/max(time.Since(began), 1)), child.MaxSteps)
 	}
@@ -235,6 +241,9 @@ func (in *instance) repeat(ctx context.Context, passes []program.Pass, stride in
 
 func (in *instance) record(ctx context.Context, submission *child.Submission, passes []program.Pass, step int) error {
 	for _, pass := range passes {
+		if !pass.RunsAt(step) {
+			continue
+		}
 		p := in.pipelines[pass.Kernel]
 		id, err := in.bind(ctx, p)
 		if err != nil {

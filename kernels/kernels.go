@@ -16,6 +16,9 @@ import (
 //go:embed */*.toml */*.wgsl
 var files embed.FS
 
+// World is the one built-in model that has no twin.
+const World = "world"
+
 // Names lists the built-in models.
 func Names() []string {
 	names, _ := fs.Glob(files, "*")
@@ -31,7 +34,9 @@ func Load(name string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Twin = name
+	if name != World {
+		m.Twin = name
+	}
 	return m, nil
 }
 

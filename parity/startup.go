@@ -3,6 +3,7 @@ package parity
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/twinsim/twinsim/cpuref"
 	"github.com/twinsim/twinsim/cpuref/vector"
@@ -28,6 +29,10 @@ func Sample(ctx context.Context, trial Trial) (*Trajectory, error) {
 	}
 	if trial.Steps = 2; trial.Program.FusableStencil() != nil {
 		trial.Steps = 10
+	}
+	// Step 1 runs every pass, but on a state in which little has happened.
+	if slices.ContainsFunc(trial.Program.Stages[program.Step], func(pass program.Pass) bool { return pass.Every > 1 }) {
+		trial.Steps = 17
 	}
 	return Record(ctx, reference, trial)
 }

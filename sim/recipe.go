@@ -140,6 +140,7 @@ func prepare(m *model.Model, options Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	options = r.options
 	r.recipe.Sources, r.recipe.Params, r.recipe.Inputs = m.Bundle, maps.Clone(options.Params), map[string]Input{}
 	for name, array := range options.Load {
 		r.recipe.Inputs[name] = Input{Shape: array.Axes()}
@@ -174,7 +175,7 @@ func inputOf(array data.Array, words []uint32) Input {
 func Check(m *model.Model, options Options) error {
 	r, err := prepare(m, options)
 	if err == nil {
-		err = vet(m, r.first.program, r.recipe.settings(options.Params))
+		err = vet(m, r.first.program, r.recipe.settings(r.recipe.Params))
 	}
 	return BadInput(err)
 }

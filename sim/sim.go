@@ -45,6 +45,8 @@ func checkBackendName(name string) error {
 type Options struct {
 	Seed   uint32
 	Params map[string]float64
+	// Choices sets parameters by the names of their values.
+	Choices map[string]string
 	// Load gives buffers their first contents. Sizes follow the arrays, which must not change afterwards.
 	Load map[string]data.Array
 
@@ -127,14 +129,13 @@ type Run struct {
 	// broken is why the state is unknown.
 	broken error
 
-	pace int
-	// timeStep and timeFrame ask for the passes of the next to be timed.
-	timeStep, timeFrame bool
-	patience            patience
-	screener            func(int, []uint32) error
+	pace     int
+	patience patience
+	screener func(int, []uint32) error
 	// fault is the first buffer that failed the screen, and the complement of the word.
 	fault [2]uint32
 	pictures
+	profile
 	safety
 	selector
 	books
@@ -174,6 +175,11 @@ func newRun(m *model.Model, options Options) (*Run, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
+	var err error
+	if options.Params, err = cmp.Or(m, &model.Model{}).Choose(options.Params, options.Choices); err != nil {
+		return nil, err
+	}
+	options.Choices = nil
 	r := &Run{options: options, moment: moment{model: m}}
 	r.opened, r.receipts.Requested, r.receipts.Inexact = time.Now(), options.Backend, options.Inexact
 	r.recipe = Recipe{Arithmetic: program.ArithmeticVersion, Seed: options.Seed, Inexact: options.Inexact}

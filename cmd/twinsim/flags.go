@@ -53,9 +53,10 @@ func pairs(flag, form string, items []string) (map[string]string, error) {
 	return values, nil
 }
 
-func (f setFlag) params() (params map[string]float64, err error) {
+// params gives the values that are numbers, and those that are words.
+func (f setFlag) params() (params map[string]float64, choices map[string]string, err error) {
 	texts, err := pairs("set", "VALUE", f.Set)
-	params = map[string]float64{}
+	params, choices = map[string]float64{}, map[string]string{}
 	for name, text := range texts {
 		number := strings.NewReplacer("true", "1", "false", "0").Replace(strings.TrimSpace(text))
 		value, err := strconv.ParseFloat(number, 64)
@@ -63,15 +64,16 @@ func (f setFlag) params() (params map[string]float64, err error) {
 			value, err = float64(whole), nil
 		}
 		if err != nil && !errors.Is(err, strconv.ErrRange) {
-			return nil, badInput("--set %s=%s: that is not a number", name, text)
+			choices[name] = text
+		} else {
+			params[name] = value
 		}
-		params[name] = value
 	}
-	return params, err
+	return params, choices, err
 }
 
 func (f inputFlags) options() (options sim.Options, err error) {
-	if options.Params, err = f.params(); err != nil {
+	if options.Params, options.Choices, err = f.params(); err != nil {
 		return options, err
 	}
 	if f.Seed != nil {

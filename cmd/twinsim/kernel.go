@@ -66,13 +66,13 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run() error {
-	params, err := c.params()
+	params, choices, err := c.params()
 	if err != nil {
 		return err
 	}
 	var failures []error
 	for _, name := range c.Files {
-		if err := checkFile(name, params); err != nil {
+		if err := checkFile(name, params, choices); err != nil {
 			failures = append(failures, err)
 		} else {
 			fmt.Println(name + ": ok")
@@ -81,8 +81,11 @@ func (c *checkCommand) Run() error {
 	return sim.BadInput(errors.Join(failures...))
 }
 
-func checkFile(name string, params map[string]float64) error {
+func checkFile(name string, params map[string]float64, choices map[string]string) error {
 	if filepath.Ext(name) == ".wgsl" {
+		if _, err := new(model.Model).Choose(params, choices); err != nil {
+			return err
+		}
 		text, err := readSource(name)
 		if err != nil {
 			return err
@@ -93,5 +96,5 @@ func checkFile(name string, params map[string]float64) error {
 	if err != nil {
 		return err
 	}
-	return sim.Check(m, sim.Options{Params: params})
+	return sim.Check(m, sim.Options{Params: params, Choices: choices})
 }

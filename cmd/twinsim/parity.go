@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/twinsim/twinsim/app"
 	"github.com/twinsim/twinsim/kernels"
@@ -39,10 +40,10 @@ func (c *parityCommand) trials(name string, options sim.Options) (trials []app.T
 		return nil, err
 	}
 	cases := []kernels.Case{{Seed: options.Seed, Steps: *cmp.Or(c.Steps, new(usualSteps)), Params: options.Params}}
-	if c.Set == nil && c.Load == nil && m.Twin == "" {
+	if c.Set == nil && c.Load == nil && !slices.Contains(kernels.Names(), name) {
 		cases[0].Params = m.Shrink(model.Settings{}).Params
 	} else if c.Set == nil && c.Load == nil && c.Steps == nil && c.Seed == nil {
-		if cases, err = kernels.Cases(m.Twin); err != nil {
+		if cases, err = kernels.Cases(name); err != nil {
 			return nil, err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/twinsim/twinsim/app"
 	"github.com/twinsim/twinsim/app/hud"
+	"github.com/twinsim/twinsim/kernels"
 	"github.com/twinsim/twinsim/sim"
 	"github.com/twinsim/twinsim/wgsl/model"
 )
@@ -26,7 +27,7 @@ type outputFlags struct {
 }
 
 type runCommand struct {
-	Model string `arg:"" optional:"" help:"A built-in model (default grayscott), a model file, or a run.json to repeat."`
+	Model string `arg:"" optional:"" help:"A built-in model (default world), a model file, or a run.json to repeat."`
 	Steps *int   `placeholder:"N" help:"Run as a batch, and stop at this step."`
 	inputFlags
 	backendFlags
@@ -98,7 +99,7 @@ func (c *runCommand) model(record sim.Status, checkpoint *sim.Checkpoint) (m *mo
 	case c.Resume != "" && c.Model == "":
 		m, err = checkpoint.Recipe.Sources.Load()
 	default:
-		return sim.Load(cmp.Or(c.Model, "grayscott"))
+		return sim.Load(cmp.Or(c.Model, kernels.World))
 	}
 	return m, sim.BadInput(err)
 }

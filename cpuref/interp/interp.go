@@ -5,6 +5,7 @@ package interp
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/wgsl/program"
@@ -56,11 +57,13 @@ func (in *instance) Run(ctx context.Context, batch program.Batch) (err error) {
 			m.tracer = &tracer{out: in.device.Trace, invocation: in.device.Traced}
 		}
 		if in.checker != nil && watched {
-			err = in.checkStage(&m, passes)
+			err = in.checkStage(&m, slices.DeleteFunc(slices.Clone(passes), func(pass program.Pass) bool { return !pass.RunsAt(step) }))
 			continue
 		}
 		for i := 0; i < len(passes) && err == nil; i++ {
-			host.Time(batch, i, 1, func() { err = in.runPass(&m, passes[i]) })
+			if passes[i].RunsAt(step) {
+				host.Time(batch, i, 1, func() { err = in.runPass(&m, passes[i]) })
+			}
 		}
 	}
 	return err

@@ -99,7 +99,7 @@ func (in *instance) compile(stage program.Stage) (_ []runner, err error) {
 
 func (in *instance) Stride() int {
 	if passes := in.stages[program.Step]; len(passes) == 1 {
-		if f, fused := passes[0].(*wavefront); fused {
+		if f, fused := passes[0].(*wavefront); fused && in.Program.Stages[program.Step][0].Every <= 1 {
 			return f.steps
 		}
 	}
@@ -117,7 +117,9 @@ func (in *instance) Run(ctx context.Context, batch program.Batch) error {
 	}
 	for ; batch.First < end && ctx.Err() == nil; batch.First += batch.Count {
 		for i, pass := range passes {
-			host.Time(batch, i, batch.Count, func() { pass.run(ctx, in.pool, batch) })
+			if in.Program.Stages[batch.Stage][i].RunsAt(batch.First) {
+				host.Time(batch, i, batch.Count, func() { pass.run(ctx, in.pool, batch) })
+			}
 		}
 	}
 	return ctx.Err()

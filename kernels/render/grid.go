@@ -58,8 +58,11 @@ func (s *Scene) readGrid(l *layer) error {
 		l.across[0], l.down[2] = l.box.size()[0], l.box.size()[2]
 		l.scale, err = s.number("scale", l.Scale, 0)
 	}
-	s.addSheet(l)
-	return err
+	detail, failure := s.Sizes([]model.Expression{cmp.Or(l.Detail, "256")})
+	if failure == nil {
+		s.addSheet(l, min(detail[0], 2048))
+	}
+	return errors.Join(err, failure)
 }
 
 func (s *Scene) readSlice(l *layer, sides []int) error {
@@ -79,8 +82,7 @@ func (s *Scene) readSlice(l *layer, sides []int) error {
 	return err
 }
 
-func (s *Scene) addSheet(l *layer) {
-	const mostQuads = 256
+func (s *Scene) addSheet(l *layer, mostQuads int) {
 	quads := [2]int{1, 1}
 	if l.kind == model.Heights {
 		quads = [2]int{min(l.cells[0], mostQuads), min(l.cells[1], mostQuads)}

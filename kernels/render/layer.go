@@ -49,11 +49,11 @@ type layer struct {
 var keysOf = map[string]string{
 	model.Field:   "over colours range label smooth extent",
 	model.Slice:   "over colours range label smooth extent axis index",
-	model.Heights: "over colour colours range label smooth extent scale",
+	model.Heights: "over colour colours range label smooth extent scale detail",
 	model.Volume:  "over colours range label extent level opacity",
 	model.Points:  "over colour colours range label size opacity glow show vitals",
 	model.Lines:   "over colour colours range label size opacity glow show to",
-	model.Meshes:  "over colour colours range label size opacity glow show vitals shape smooth heading kind kinds wire",
+	model.Meshes:  "over colour colours range label size opacity glow show vitals shape smooth heading kind kinds wire metal",
 	model.Sky:     "",
 	model.Text:    "colour size at",
 }
@@ -175,7 +175,7 @@ func (s *Scene) readData(l *layer, text model.Expression) (err error) {
 	default:
 		maps.Copy(all, map[string]wanted{
 			"place": {text, place}, "to": {l.To, place}, "heading": {l.Heading, place}, "size": {l.Size, []int{1, 3}}, "vitals": {l.Vitals, []int{12}},
-			"opacity": {l.Opacity, one}, "glow": {l.Glow, one}, "show": {l.Show, one}, "kind": {l.Kind, one}, "wire": {l.Wire, one},
+			"opacity": {l.Opacity, one}, "glow": {l.Glow, one}, "show": {l.Show, one}, "kind": {l.Kind, one}, "wire": {l.Wire, one}, "metal": {l.Metal, one},
 		})
 	}
 	label := string(all["colour"].Expression)

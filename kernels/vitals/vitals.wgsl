@@ -1,43 +1,15 @@
-// Packs what the renderer shows of a body into three vectors, every lane in [0, 1].
+// Bodies in the unit square, and their vitals.
 import random;
+import vitals;
 
 override n = 2000u;
 
-struct Body {
-    energy: f32,
-    age: f32,
-    life: f32,
-    activation: f32,
-    velocity: vec3f,
-    scale: f32,
-    defector: u32,
-    payoff: f32,
-    group: i32,
-    phase: f32, // radians
-    phylum: i32,
-    morphotype: i32,
-    place: vec2f, // in the unit square
-}
-
-@group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
+@group(0) @binding(0) var<storage, read_write> bodies: array<Condition>;
 @group(0) @binding(1) var<storage, read_write> vitals: array<array<vec4f, 3>>;
-
-fn finite(x: f32) -> f32 { return select(0.0, x, x - x == 0); }
-
-// frac(0.618… · id), in fixed point so that large identifiers keep their digits.
-fn golden_hue(id: i32) -> f32 { return random_fraction(u32(max(id, 0)) * 0x9e3779b9); }
 
 @compute @workgroup_size(32)
 fn pack(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= n { return; }
-    let b = bodies[id.x];
-    let velocity = vec3(finite(b.velocity.x), finite(b.velocity.y), finite(b.velocity.z));
-    let senescence = select(0.0, finite(b.age) / b.life, finite(b.life) > 0);
-    vitals[id.x] = array(
-        saturate(vec4(finite(b.energy) / 100, senescence, finite(b.activation), 8 * length(velocity))),
-        vec4(f32(b.defector != 0), saturate(finite(b.payoff) / 5), golden_hue(b.group), fract(finite(b.phase) / 6.283185307179586)),
-        vec4(golden_hue(b.phylum), golden_hue(b.morphotype), saturate(0.5 + 8 * velocity.y), saturate((finite(b.scale) - 0.4) / 1.6)),
-    );
+    if id.x < n { vitals[id.x] = vitals_pack(bodies[id.x]); }
 }
 
 @compute @workgroup_size(32)
@@ -46,7 +18,7 @@ fn create(@builtin(global_invocation_id) id: vec3u) {
     let i = id.x;
     let life = 600 + 1200 * random_f32(0, i);
     let traits = random_u32(1, i);
-    bodies[i] = Body(
+    bodies[i] = Condition(
         100 * random_f32(2, i), life * random_f32(3, i), life, 0, vec3f(), 0.4 + 1.6 * random_f32(4, i),
         traits & 1, 5 * random_f32(5, i), i32((traits >> 1) & 15) - 1, 6 * random_f32(6, i),
         i32((traits >> 5) & 7), i32((traits >> 8) & 63), vec2(random_f32(7, i), random_f32(8, i)),

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -78,17 +79,20 @@ func (a *assembler) assemble(f *file) error {
 	a.addScreen()
 	a.addDigest()
 	a.program.Hosts = f.Host
-	return a.checkHosts()
+	return errors.Join(a.checkHosts(), a.checkLog(f))
 }
 
 // checkScratch refuses a stage that reads scratch which it has not written, since a resumed or moved run would lack that.
 func (a *assembler) checkScratch(stage program.Stage) error {
-	written := map[*ir.Memory]bool{}
+	cadences := map[*ir.Memory][]int{}
 	for _, pass := range a.program.Stages[stage] {
 		for _, use := range pass.Kernel.Uses() {
-			written[use.Memory] = written[use.Memory] || use.Written
-			if use.Space == ir.Storage && a.program.Buffers[use.Buffer].Role != program.State && !written[use.Memory] && !generated(use.Memory) && use.Name != CameraBuffer {
-				return fmt.Errorf("%s reads %s before any pass writes it, but only state outlasts a step: remove that buffer's role", pass.Kernel.Name, use.Name)
+			if use.Written {
+				cadences[use.Memory] = append(cadences[use.Memory], max(pass.Every, 1))
+			}
+			written := slices.ContainsFunc(cadences[use.Memory], func(every int) bool { return max(pass.Every, 1)%every == 0 })
+			if use.Space == ir.Storage && a.program.Buffers[use.Buffer].Role != program.State && !written && !generated(use.Memory) && use.Name != CameraBuffer {
+				return fmt.Errorf("%s reads %s before any pass of that step writes it, but only state outlasts a step: remove that buffer's role", pass.Kernel.Name, use.Name)
 			}
 		}
 	}
@@ -195,10 +199,24 @@ func (a *assembler) addPass(spec passSpec) (err error) {
 	default:
 		err = a.addLibraryPass(spec)
 	}
+	if err == nil && spec.Every != "" {
+		err = a.setCadence(a.program.Stages[a.stage][before:], spec.Every)
+	}
 	if err != nil || a.stage != program.Survey {
 		return err
 	}
 	return a.leavesStateAlone(a.program.Stages[a.stage][before:])
+}
+
+func (a *assembler) setCadence(passes []program.Pass, every Expression) error {
+	steps, err := a.sizes([]Expression{every})
+	if err != nil || a.stage != program.Step {
+		return cmp.Or(err, errors.New("only a step's passes have `every`"))
+	}
+	for i := range passes {
+		passes[i].Every = steps[0]
+	}
+	return nil
 }
 
 // leavesStateAlone makes sure that watching a run cannot change it.

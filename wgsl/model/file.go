@@ -38,6 +38,8 @@ type Param struct {
 	Small int `json:"-"`
 	// Live parameters are read from memory from the start, so that not even their first change compiles anything.
 	Live bool `json:"-"`
+	// Fit lists values, rising, of which a live run takes the largest that its machine runs smoothly.
+	Fit []float64 `json:"-"`
 	// Choices name the values 0, 1, 2 and so on.
 	Choices []string `json:"choices,omitempty"`
 	// An Action holds the step at which something happens.
@@ -56,6 +58,7 @@ type bufferSpec struct {
 type passSpec struct {
 	Entry     string
 	Unordered bool
+	Every     Expression
 	// Scene passes make up the inputs, and are left out when those are loaded.
 	Scene bool
 
@@ -92,6 +95,7 @@ type file struct {
 	View        []viewSpec
 	Camera      Camera
 	Picture     Picture
+	Log         Log
 	Observables map[string]observableSpec
 	Host        []program.Host
 }
@@ -151,7 +155,7 @@ func load(open opener, name string) (*Model, error) {
 
 // knownKeys lists the keys that a model file may have anywhere.
 func knownKeys() (keys []string) {
-	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, observableSpec{}, Layer{}, Camera{}, Picture{}, requirement{}, program.Host{}} {
+	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, observableSpec{}, Layer{}, Log{}, Camera{}, Picture{}, requirement{}, program.Host{}} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(table)) {
 			keys = append(keys, cmp.Or(field.Tag.Get("toml"), strings.ToLower(field.Name)))
 		}

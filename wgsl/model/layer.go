@@ -22,14 +22,14 @@ type Layer struct {
 	Label   *string
 	Smooth  *bool
 
-	Extent       []Expression
-	Scale        Expression
-	Axis         string
-	Index, Level Expression
+	Extent        []Expression
+	Scale, Detail Expression
+	Axis          string
+	Index, Level  Expression
 
-	To                                 Expression
-	Shape                              string
-	Heading, Kind, Kinds, Vitals, Wire Expression
+	To                                        Expression
+	Shape                                     string
+	Heading, Kind, Kinds, Vitals, Wire, Metal Expression
 
 	At []Expression
 }

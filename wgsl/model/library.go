@@ -164,9 +164,11 @@ func (a *assembler) addCompact(spec passSpec) error {
 		}
 		buffers["agents"] = agents.Memory
 		table("moved", agents.Words)
-		l = a.library("compact", map[string]float64{"stride": float64(agents.Words / slots)})
+		buffers["agent_words"], buffers["moved_words"] = agents.Memory, buffers["moved"]
+		piece := 1 << min(bits.TrailingZeros(uint(agents.Words/slots)), 2)
+		l = a.library("compact", map[string]float64{"stride": float64(agents.Words / slots / piece), "piece": float64(piece)})
 		l.buffers = buffers
-		l.run("gather", agents.Words)
+		l.run("gather", agents.Words/piece)
 		l.run("copy_back", agents.Words)
 	}
 	return nil

@@ -135,6 +135,22 @@ func (m *Model) checkRequirements(shader *wgsl.Shader) error {
 	return nil
 }
 
+// Choose adds to some parameters those that are given by the name of a choice.
+func (m *Model) Choose(params map[string]float64, choices map[string]string) (map[string]float64, error) {
+	all := map[string]float64{}
+	maps.Copy(all, params)
+	for _, name := range sortedKeys(choices) {
+		known := m.Params[name].Choices
+		at := slices.IndexFunc(known, func(choice string) bool { return strings.EqualFold(choice, strings.TrimSpace(choices[name])) })
+		if all[name] = float64(at); known == nil {
+			return nil, fmt.Errorf("%s=%s: that is not a number", name, choices[name])
+		} else if at < 0 {
+			return nil, suggest.Unknown(name, choices[name], known)
+		}
+	}
+	return all, nil
+}
+
 // KindOf is the WGSL type of a parameter of a model that compiles.
 func (m *Model) KindOf(param string) wgsl.Kind {
 	plain, _ := m.plain()

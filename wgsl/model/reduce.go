@@ -149,6 +149,8 @@ type observableSpec struct {
 	reductionSpec
 	// Chart names a plot that several observables share.
 	Chart string
+	// Label is what the plot calls it. It is a line as the log has them.
+	Label string
 }
 
 // Charts lists the observables of each plot, by its title.

@@ -152,7 +152,7 @@ func changes(in *ir.Inst) bool {
 // Buffer adds a buffer of words, or finds the one of that name.
 func (v *View) Buffer(name string, words int) *ir.Memory {
 	memory := v.a.scratch("(view "+name+")", words)
-	v.Program.Buffers[memory.Buffer].Role = program.Picture
+	v.Program.Buffers[memory.Buffer].Role = program.Drawing
 	return memory
 }
 

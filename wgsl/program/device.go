@@ -35,7 +35,7 @@ type Instance interface {
 	// Peek copies part of a buffer.
 	Peek(ctx context.Context, buffer, offset int, into []uint32) error
 	Write(ctx context.Context, buffer, offset int, words []uint32) error
-	// Clear fills every buffer with zeros, but not the constant ones, and perhaps not the view's.
+	// Clear fills every buffer with zeros, but not the constant ones, and perhaps not the renderer's.
 	Clear(ctx context.Context) error
 	// Become replaces the program. Buffers that keep their name and size keep their contents,
 	// and kernels that stay are not compiled again.

@@ -32,6 +32,7 @@ const (
 	State   Role = "state"
 	Scratch Role = "scratch"
 	Picture Role = "view"
+	Drawing Role = "renderer"
 )
 
 // Scalar is one word of an element that is not padding.
@@ -60,7 +61,12 @@ type Buffer struct {
 type Pass struct {
 	Kernel  *ir.Kernel
 	Stencil *Stencil
+	// Every, if above 1, limits the pass to steps 1, 1+Every, 1+2·Every and so on.
+	Every int
 }
+
+// RunsAt reports whether the pass is part of a step.
+func (p Pass) RunsAt(step int) bool { return p.Every <= 1 || step%p.Every == 1 }
 
 // Program is a model compiled for one set of parameters.
 type Program struct {
@@ -126,7 +132,7 @@ func Bytes(buffers []Buffer) (total int64) {
 // having no loop, it may be given values that mean nothing, for cells whose results are dropped.
 func (p *Program) FusableStencil() *Stencil {
 	if passes := p.Stages[Step]; len(passes) == 1 {
-		if s := passes[0].Stencil; s != nil && s.Radius > 0 && !s.Cell.Has(ir.Loop) {
+		if s := passes[0].Stencil; s != nil && passes[0].Every <= 1 && s.Radius > 0 && !s.Cell.Has(ir.Loop) {
 			return s
 		}
 	}

@@ -84,10 +84,10 @@ func (b *Buffers) Write(_ context.Context, buffer, offset int, words []uint32) e
 	return nil
 }
 
-// Clear fills every buffer but the constant ones and the view's with zeros.
+// Clear fills every buffer but the constant ones and the renderer's with zeros.
 func (b *Buffers) Clear(context.Context) error {
 	for i, words := range b.words {
-		if b.Program.Constants[i] == nil && b.Program.Buffers[i].Role != program.Picture {
+		if b.Program.Constants[i] == nil && b.Program.Buffers[i].Role != program.Drawing {
 			clear(words)
 		}
 	}

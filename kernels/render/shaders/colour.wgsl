@@ -37,5 +37,11 @@ fn lit(colour: vec3f, normal: vec3f) -> vec3f {
     return colour * (0.36 + 0.12 * dot(normal, frame.zenith) + 0.62 * key + 0.22 * edge * edge * edge) + 0.2 * highlight;
 }
 
+// A mirror that shows a bright horizon between a pale sky and dark ground.
+fn mirrored(colour: vec3f, normal: vec3f) -> vec3f {
+    let rise = dot(2 * normal.z * normal - vec3(0, 0, 1), frame.zenith);
+    return (0.55 + 0.45 * colour) * select(0.16 - 0.2 * rise, 1.3 - 0.75 * rise, rise > 0);
+}
+
 // From 0 to 1, as different as can be between neighbours.
 fn dither(pixel: vec2u) -> f32 { return f32((pixel.x * 0xc13fa9a9 + pixel.y * 0x91e10da5) >> 8) * 0x1p-24; }

@@ -11,8 +11,11 @@ override two_sided = false;
 override faceted = false;
 override triangles = 1u;
 
+const WIRED = 1u;
+const METAL = 2u;
+
 struct Vertex { place: vec3f, normal: vec3f }
-struct Instance { place: vec3f, kind: u32, heading: vec3f, wire: u32, colour: vec3f, opacity: f32, size: vec3f, glow: f32 }
+struct Instance { place: vec3f, kind: u32, heading: vec3f, finish: u32, colour: vec3f, opacity: f32, size: vec3f, glow: f32 }
 
 @group(0) @binding(11) var<storage, read_write> vertices: array<Vertex>;
 @group(0) @binding(12) var<storage, read> faces: array<vec4u>;
@@ -25,6 +28,7 @@ struct Instance { place: vec3f, kind: u32, heading: vec3f, wire: u32, colour: ve
 fn given_heading(i: u32) -> vec3f { return vec3(0, 1, 0); }
 fn given_kind(i: u32) -> f32 { return 0; }
 fn given_wire(i: u32) -> f32 { return 0; }
+fn given_metal(i: u32) -> f32 { return 0; }
 
 // A sphere, cone, cylinder or torus, as an outline that is turned about the y axis.
 fn given_shape(kind: u32, uv: vec2f) -> vec3f {
@@ -90,7 +94,8 @@ fn weigh_instances(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let kind = min(u32(given_kind(i)), kinds - 1);
-    instances[id.x] = Instance(place, kind, lifted(given_heading(i), heading_width), u32(given_wire(i) != 0), look.colour, look.opacity, look.size, look.glow);
+    let finish = select(0, WIRED, given_wire(i) != 0) | select(0, METAL, given_metal(i) != 0);
+    instances[id.x] = Instance(place, kind, lifted(given_heading(i), heading_width), finish, look.colour, look.opacity, look.size, look.glow);
     shares[id.x] = bitcast<u32>(radius);
     for (var thrift = 0u; thrift < THRIFTS; thrift++) {
         let count = triangles_for(radius / f32(1u << thrift));
@@ -156,7 +161,10 @@ fn mark_triangles(@builtin(global_invocation_id) id: vec3u) {
     var paint: vec3u;
     for (var i = 0; i < 3; i++) {
         let normal = select(vertices[face[i]].normal, cross(spots[1] - spots[0], spots[2] - spots[0]), faceted) / it.size;
-        paint[i] = pack(lit(it.colour, turn * (normal * (facing * inverseSqrt(dot(normal, normal) + 1e-36)))) + it.glow * it.colour);
+        let seen = turn * (normal * (facing * inverseSqrt(dot(normal, normal) + 1e-36)));
+        var colour = lit(it.colour, seen);
+        if (it.finish & METAL) != 0 { colour = mirrored(it.colour, seen); }
+        paint[i] = pack(colour + it.glow * it.colour);
     }
-    put_triangle(slot, clips[0], clips[1], clips[2], paint, kind_word(select(TRIANGLE, WIRE, it.wire != 0), it.opacity));
+    put_triangle(slot, clips[0], clips[1], clips[2], paint, kind_word(select(TRIANGLE, WIRE, (it.finish & WIRED) != 0), it.opacity));
 }
