@@ -1,5 +1,5 @@
 // Command bench times twinsim beside its peers, in one run. Name the parts to run: grayscott, twins, shaders,
-// compile, step, frames, and with a GPU gpu-frames and cuda (which needs nvcc). docs/performance.md has the results.
+// compile, step, frames, world, and with a GPU gpu-frames, gpu-world and cuda (which needs nvcc). docs/performance.md has the results.
 package main
 
 import (
@@ -11,6 +11,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/twinsim/twinsim/sim"
 )
 
 //go:embed peers/*.c peers/*.cu shaders models
@@ -21,13 +23,14 @@ var (
 	parts = map[string]func(){
 		"grayscott": grayScottAgainstC, "twins": againstTwins, "shaders": againstLavapipe, "compile": compileTimes, "step": stepOverhead, "cuda": grayScottAgainstCUDA,
 		"frames": framesThroughHUD, "gpu-frames": framesOnGPU,
+		"world": worldSteps(sim.CPU, 5e3, 5e4, 5e5), "gpu-world": worldSteps(sim.GPU, 5e4, 5e5, 5e6),
 	}
 )
 
 func main() {
 	names := os.Args[1:]
 	if len(names) == 0 {
-		names = []string{"grayscott", "twins", "shaders", "compile", "step", "frames"}
+		names = []string{"grayscott", "twins", "shaders", "compile", "step", "frames", "world"}
 	}
 	for _, name := range names {
 		if parts[name] == nil {

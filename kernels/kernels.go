@@ -42,7 +42,8 @@ func Load(name string) (*model.Model, error) {
 
 // Case is a run whose hash was taken on an NVIDIA H100, and which every backend must repeat.
 type Case struct {
-	// Name is "long", "variant" or "huge". A huge case has more than 65,535 workgroups.
+	// Name is "long", "variant", "huge" or "compiled". A huge case has more than 65,535 workgroups, and
+	// a compiled one would take the interpreter too long.
 	Name   string
 	Seed   uint32
 	Steps  int

@@ -1,6 +1,7 @@
 package kernels_test
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,7 +29,11 @@ func TestEveryBackendGivesTheHashesOfTheH100(t *testing.T) {
 					}
 					require.Greater(t, most, 65535)
 				}
-				testbed.On(t, append(testbed.Compiled(), testbed.Backend{Name: "ref", Device: cpuref.Reference{}}), func(t *testing.T, d program.Device) {
+				backends := testbed.Compiled()
+				if c.Name != "compiled" {
+					backends = append(backends, testbed.Backend{Name: "ref", Device: cpuref.Reference{}})
+				}
+				testbed.On(t, backends, func(t *testing.T, d program.Device) {
 					in, err := testbed.Start(t, d, trial)
 					require.NoError(t, err)
 					assert.Equal(t, c.Hash, testbed.Must(program.Hash(t.Context(), in, trial.Program)))
@@ -40,7 +45,7 @@ func TestEveryBackendGivesTheHashesOfTheH100(t *testing.T) {
 
 func TestEachSceneChangesAndTheCheckerIsSilent(t *testing.T) {
 	for _, name := range kernels.Names() {
-		params := testbed.Params{map[bool]string{true: "size", false: "n"}[name == "grayscott"]: 70}
+		params := testbed.Params{cmp.Or(map[string]string{"grayscott": "size", "world": "population"}[name], "n"): 70}
 		run, seen := testbed.Run(t, name, 0, sim.Options{Backend: sim.Checked, Params: params}), map[string]bool{}
 		for range 4 {
 			require.NoError(t, run.Step(t.Context(), 1), name)

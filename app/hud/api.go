@@ -36,6 +36,7 @@ func (s *Session) handler() http.Handler {
 		"GET /api/glance":      answer(s, 0, s.glance),
 		"GET /api/model":       answer(s, 0, s.describe),
 		"GET /api/history":     answer(s, 0, func(context.Context, nothing) (any, error) { return s.history.copy(), nil }),
+		"GET /api/log":         answer(s, 0, func(ctx context.Context, _ nothing) (any, error) { return s.Log(ctx) }),
 		"GET /api/save/{what}": s.save,
 		"POST /api/inspect":    answer(s, mostCommandBytes, s.inspect),
 		"POST /api/edit":       answer(s, mostEditBytes, s.edit),

@@ -243,7 +243,7 @@ func TestEveryControlInABrowser(t *testing.T) {
 			p.click("#tabs [value=plots]")
 			p.sees(`/cover [\d.]+/.test(plots.textContent)`)
 			p.photograph("plots")
-			p.downloaded(".chart a", "spread-*-cover.csv", "step,cover\n")
+			p.downloaded("#charts a", "spread-*-cover.csv", "step,cover\n")
 			p.driveEditor(wgsl)
 			p.keys("?")
 			p.sees("help.open && shortcuts.rows.length > 10")

@@ -65,6 +65,8 @@ type description struct {
 	Controls    map[string]control  `json:"controls"`
 	Paintable   []paintable         `json:"paintable"`
 	Charts      map[string][]string `json:"charts"`
+	Labels      map[string]string   `json:"labels"`
+	HasLog      bool                `json:"has_log"`
 	Texts       map[string]string   `json:"texts"`
 	OnDisk      bool                `json:"on_disk"`
 }
@@ -72,7 +74,7 @@ type description struct {
 func (s *Session) describe(context.Context, nothing) (any, error) {
 	const mostScalars = 16
 	m := s.Model()
-	d := description{s.revision, m.Description, map[string]control{}, []paintable{}, m.Charts(), maps.Clone(s.sources.draft.Texts), s.sources.paths != nil}
+	d := description{s.revision, m.Description, map[string]control{}, []paintable{}, m.Charts(), m.Labels(s.Glance().Seed), m.Log().Entries != "", maps.Clone(s.sources.draft.Texts), s.sources.paths != nil}
 	for name, param := range m.Params {
 		d.Controls[name] = control{param, cmp.Or(map[wgsl.Kind]string{wgsl.Bool: "bool", wgsl.F32: "real"}[m.KindOf(name)], "whole")}
 	}

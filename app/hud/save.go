@@ -2,12 +2,14 @@ package hud
 
 import (
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"image/png"
 	"io"
 	"mime"
 	"net/http"
+	"strconv"
 
 	"github.com/twinsim/twinsim/app"
 	"github.com/twinsim/twinsim/internal/suggest"
@@ -29,11 +31,18 @@ func (s *Session) take(ctx context.Context, what, chart string) (suffix string, 
 	case "receipts":
 		receipts := s.Receipts()
 		return "-receipts.json", func(w io.Writer) error { return app.WriteJSON(w, receipts) }, nil
+	case "log":
+		entries, err := s.Log(ctx)
+		table := [][]string{{"step", "event"}}
+		for _, entry := range entries {
+			table = append(table, []string{strconv.Itoa(entry.Step), app.AsText(entry.Text)})
+		}
+		return "-log.csv", func(w io.Writer) error { return csv.NewWriter(w).WriteAll(table) }, err
 	case "chart":
 		history, names := s.history.copy(), s.Model().Charts()[chart]
 		return "-" + chart + ".csv", func(w io.Writer) error { return history.writeCSV(w, names) }, nil
 	}
-	return "", nil, sim.BadInput(suggest.Unknown("download", what, []string{"picture", "checkpoint", "run", "receipts", "chart"}))
+	return "", nil, sim.BadInput(suggest.Unknown("download", what, []string{"picture", "checkpoint", "run", "receipts", "log", "chart"}))
 }
 
 // save sends a file to the browser. Nothing is written on this machine.

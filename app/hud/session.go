@@ -73,8 +73,8 @@ func (s *Session) restart(ctx context.Context, m *model.Model, seed uint32, chan
 	}
 	if !slices.EqualFunc(before, s.Program().State(), func(a, b buffer) bool { return slices.Equal(a.Shape, b.Shape) }) {
 		s.Viewer.Camera = nil
-		s.revision++
 	}
+	s.revision++
 	s.Viewer.Refit()
 	s.Failure, s.history = nil, history{}
 	return nil

@@ -48,7 +48,7 @@ func (c *parityCommand) trials(name string, options sim.Options) (trials []app.T
 		}
 	}
 	for _, one := range cases {
-		if one.Name == "huge" && !c.Huge {
+		if one.Name == "huge" && !c.Huge || one.Name == "compiled" {
 			continue
 		}
 		options.Seed, options.Steps, options.Params = one.Seed, one.Steps, one.Params

@@ -143,9 +143,15 @@ func (c *runCommand) open(ctx context.Context, options sim.Options) (run *sim.Ru
 		run, err = sim.Resume(ctx, checkpoint, options)
 		return run, record, err
 	}
-	if checkpoint != nil {
+	switch {
+	case checkpoint != nil:
+		if c.Steps == nil {
+			checkpoint.KeepFitted(m, &options)
+		}
 		run, err = sim.Continue(ctx, m, checkpoint, options)
-	} else {
+	case c.Steps == nil:
+		run, err = sim.OpenFitted(ctx, m, options)
+	default:
 		run, err = sim.Open(ctx, m, options)
 	}
 	return run, record, err

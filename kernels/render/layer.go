@@ -198,7 +198,7 @@ func (s *Scene) readData(l *layer, text model.Expression) (err error) {
 	} else {
 		err = s.readElements(l)
 	}
-	if l.width("colour") == 1 && l.fixed == nil || l.kind == model.Heights && (l.Scale == "" || !s.hasFixedCamera()) || !l.isGrid() && (l.Size == "" || !s.hasFixedCamera()) {
+	if l.width("colour") == 1 && l.fixed == nil || l.kind == model.Heights && (l.Scale == "" || !s.hasFixedCamera()) || !l.isGrid() && (l.Size == "" && l.kind != model.Lines || !s.hasFixedCamera()) {
 		l.firstSample, s.surveyed = s.surveyed, s.surveyed+constant("SAMPLES")
 	}
 	return err

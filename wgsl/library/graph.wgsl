@@ -1,6 +1,6 @@
 // Communities (Louvain) and ranks (PageRank) of a graph, for the same small share of the work in every step.
 //
-// Declare GRAPH_DEGREE, the most links that a node has. The three buffers below are state, with a row for each node;
+// Declare GRAPH_DEGREE, the most links that a node has, of up to 2^24 nodes. The three buffers below are state, with a row for each node;
 // graph_moves is scratch, of a quarter that length. In each step run graph_choose and graph_commit over a quarter of the
 // nodes, and graph_spread over a sixteenth. graph_links must stay the same for an epoch: steps 1 to GRAPH_EPOCH, and so on.
 // At the end of each, graph_nodes has the results.
@@ -17,7 +17,7 @@ struct GraphNode {
 // What is added up for the community of the same number, or for the node.
 struct GraphSums {
     degree: atomic<u32>,
-    suitor: atomic<u32>, // the community to which one of its links leads, scrambled, so that the largest is a random one
+    suitor: atomic<u32>, // the community that it might join, below a byte that ranks it
     bond: atomic<u32>,   // its links to that community
     joins: atomic<u32>,  // one more than the community that it would gain by joining
     inflow: array<atomic<u32>, 2>,
@@ -30,9 +30,10 @@ struct GraphSums {
 @group(0) @binding(93) var<storage, read_write> graph_moves: array<vec2u>;
 
 // A sweep through the nodes takes four steps. After the first, nodes move to the neighbouring community that raises
-// modularity most. Then communities merge, in rounds of four sweeps; and at last the nodes move again.
-const GRAPH_FIRST_MERGE = 16u;
-const GRAPH_LAST_MERGE = 108u;
+// modularity most. Later, each such sweep is followed by four in which whole communities merge.
+const GRAPH_FIRST_MERGE = 22u;
+const GRAPH_LAST_MERGE = 116u;
+const GRAPH_MOVING = 4u;
 
 fn graph_sweep(shares: u32) -> u32 { return (clock_step() - 1) % GRAPH_EPOCH / shares; }
 fn graph_node(invocation: u32, shares: u32) -> u32 { return invocation * shares + (clock_step() - 1) % shares; }
@@ -63,6 +64,9 @@ fn graph_gain(between: u32, degree: u32, other_degree: u32) -> f32 {
     return f32(between) - f32(degree) * f32(other_degree) / f32(atomicLoad(&graph_sums[0].all_links[graph_epoch() % 2]));
 }
 
+// Falls from 1 to 0 by the given sweep.
+fn graph_early(until: f32) -> f32 { return max(1 - f32(graph_sweep(4)) / until, 0); }
+
 fn graph_best_move(node: u32) -> u32 {
     let around = graph_communities_around(node);
     let degree = graph_degree(around);
@@ -71,7 +75,8 @@ fn graph_best_move(node: u32) -> u32 {
     var most = graph_gain(graph_count(around, own), degree, atomicLoad(&graph_sums[own].degree) - degree);
     for (var k = 0u; k < GRAPH_DEGREE; k++) {
         if around[k] == GRAPH_NO_LINK || around[k] == own { continue; }
-        let gain = graph_gain(graph_count(around, around[k]), degree, atomicLoad(&graph_sums[around[k]].degree));
+        let whim = 0.5 * graph_early(100) * random_f32(89, around[k] ^ (node * 77777)); // shakes nodes out of poor places
+        let gain = graph_gain(graph_count(around, around[k]), degree, atomicLoad(&graph_sums[around[k]].degree)) + whim;
         best = select(best, around[k], gain > most);
         most = max(most, gain);
     }
@@ -79,15 +84,10 @@ fn graph_best_move(node: u32) -> u32 {
     return select(best, own, random_u32(90, node) % 4 == 0);
 }
 
-// One to one, and another for each round.
-fn graph_scrambled(community: u32) -> u32 { return (community + 1) * 0x9e3779b1 * (2 * (graph_sweep(16) * 0x2545f491) + 1); }
-
-fn graph_suitor(own: u32, around: array<u32, GRAPH_DEGREE>) -> u32 {
-    var suitor = GRAPH_NO_LINK;
-    for (var k = 0u; k < GRAPH_DEGREE; k++) {
-        if around[k] != GRAPH_NO_LINK && graph_scrambled(around[k]) == atomicLoad(&graph_sums[own].suitor) { suitor = around[k]; }
-    }
-    return suitor;
+// Each link that leaves a community enters a race, which favours the neighbours that are small and well linked to it.
+fn graph_entrant(node: u32, k: u32, community: u32) -> u32 {
+    let time = -log(random_f32(91 + k, node) + 1e-7) * f32(atomicLoad(&graph_sums[community].degree));
+    return (u32(clamp(0x4a8 - (bitcast<i32>(time) >> 20), 1, 255)) << 24) | community;
 }
 
 // What a node has to report in one sweep of a round of merging.
@@ -103,25 +103,31 @@ fn graph_merge_report(node: u32, phase: u32) -> vec2u {
     let around = graph_communities_around(node);
     if phase == 0 {
         var drawn = 0u;
-        for (var k = 0u; k < GRAPH_DEGREE; k++) { drawn = max(drawn, select(graph_scrambled(around[k]), 0, around[k] == GRAPH_NO_LINK || around[k] == own)); }
+        for (var k = 0u; k < GRAPH_DEGREE; k++) {
+            if around[k] != GRAPH_NO_LINK && around[k] != own { drawn = max(drawn, graph_entrant(node, k, around[k])); }
+        }
         return vec2(own, drawn);
     }
-    let suitor = graph_suitor(own, around);
-    if suitor == GRAPH_NO_LINK { return vec2(own, 0); }
+    let suitor = atomicLoad(&graph_sums[own].suitor) & 0xffffff;
+    if atomicLoad(&graph_sums[own].suitor) == 0 || graph_count(around, suitor) == 0 { return vec2(own, 0); }
     if phase == 1 { return vec2(own, graph_count(around, suitor)); }
-    let gain = graph_gain(atomicLoad(&graph_sums[own].bond), atomicLoad(&graph_sums[own].degree), atomicLoad(&graph_sums[suitor].degree));
+    // Size counts against a community more at first, so that the closest join before the rest.
+    let size = u32((1 + 2 * graph_early(80)) * f32(atomicLoad(&graph_sums[own].degree)));
+    let gain = graph_gain(atomicLoad(&graph_sums[own].bond), size, atomicLoad(&graph_sums[suitor].degree));
     return vec2(own, select(0, suitor + 1, gain > 0));
 }
 
-fn graph_is_merging() -> bool { return graph_sweep(4) >= GRAPH_FIRST_MERGE && graph_sweep(4) < GRAPH_LAST_MERGE; }
+fn graph_phase() -> u32 {
+    return select(GRAPH_MOVING, (graph_sweep(4) - GRAPH_FIRST_MERGE) % 5, graph_sweep(4) >= GRAPH_FIRST_MERGE && graph_sweep(4) < GRAPH_LAST_MERGE);
+}
 
 // Gives each node's next community, and what it adds to a sum.
 @compute @workgroup_size(64)
 fn graph_choose(@builtin(global_invocation_id) id: vec3u) {
     let node = graph_node(id.x, 4);
     if node >= arrayLength(&graph_nodes) || graph_sweep(4) == 0 { return; }
-    if graph_is_merging() {
-        graph_moves[id.x] = graph_merge_report(node, graph_sweep(4) % 4);
+    if graph_phase() != GRAPH_MOVING {
+        graph_moves[id.x] = graph_merge_report(node, graph_phase());
     } else {
         graph_moves[id.x] = vec2(graph_best_move(node), 0);
     }
@@ -149,7 +155,7 @@ fn graph_commit(@builtin(global_invocation_id) id: vec3u) {
         atomicAdd(&graph_sums[report.x].degree, degree);
     }
     // Each sum is cleared in a sweep that does not need it.
-    switch select(3, graph_sweep(4) % 4, graph_is_merging()) {
+    switch graph_phase() {
         case 0: {
             atomicStore(&sums.joins, 0);
             if report.y != 0 { atomicMax(&graph_sums[own].suitor, report.y); }

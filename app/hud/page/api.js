@@ -20,7 +20,8 @@ import { byId, say } from "./dom.js";
 /** @typedef {{about?: string, unit?: string, min?: number, max?: number, choices?: string[], action?: boolean, kind: string}} Control */
 /**
  * @typedef {{revision: number, description: string, controls: Record<string, Control>, charts: Record<string, string[]>,
- *   paintable: {name: string, buffer: string, scalar: number}[], texts: Record<string, string>, on_disk: boolean}} Description
+ *   paintable: {name: string, buffer: string, scalar: number}[], labels: Record<string, string>, has_log: boolean,
+ *   texts: Record<string, string>, on_disk: boolean}} Description
  */
 
 export const run = {

@@ -6,6 +6,8 @@ import { byId, element, figure } from "./dom.js";
 
 /** @type {Chart[]} */
 let charts = [];
+/** @type {Record<string, string>} */
+let labels = {};
 
 /**
  * @param {number} i
@@ -17,13 +19,15 @@ const colourOf = (i, count) => `oklch(80% 0.14 ${count === 1 ? 210 : 25 + 360 * 
 /** @param {import("./api.js").Description} description */
 export function buildPlots(description) {
   charts = [];
-  const parts = Object.entries(description.charts).map(([title, names]) => {
+  labels = description.labels;
+  byId("chronicle").hidden = !description.has_log;
+  const parts = Object.entries(description.charts).sort(([, a], [, b]) => b.length - a.length).map(([title, names]) => {
     const chart = { names, canvas: element("canvas", { role: "img", ariaLabel: `${title} by step` }), key: element("div", { className: "key" }) };
     const link = element("a", { className: "button", href: `api/save/chart?chart=${encodeURIComponent(title)}`, download: "", ariaLabel: `${title} as CSV` }, "CSV");
     charts.push(chart);
     return element("div", { className: "chart" }, element("header", {}, element("h3", {}, title), link), chart.canvas, chart.key);
   });
-  byId("plots").replaceChildren(...(parts.length > 0 ? parts : [element("p", { className: "quiet" }, "This model has no [observables] to plot.")]));
+  byId("charts").replaceChildren(...(parts.length > 0 ? parts : [element("p", { className: "quiet" }, "This model has no [observables] to plot.")]));
 }
 
 /**
@@ -54,7 +58,7 @@ function draw({ names, canvas, key }, { names: columns, steps, rows }) {
     pen.beginPath();
     values.forEach((value, row) => pen.lineTo(left + (width - left - 1) * (steps[row] - steps[0]) / span, bottom - (bottom - top) * (high > low ? (value - low) / (high - low) : 0.5)));
     pen.stroke();
-    const entry = element("span", {}, `${names[i]} ${figure(run.latest?.observables?.[names[i]])}`);
+    const entry = element("span", {}, `${labels[names[i]]} ${figure(run.latest?.observables?.[names[i]])}`);
     entry.style.color = colourOf(i, names.length);
     return entry;
   }));
@@ -64,4 +68,7 @@ function draw({ names, canvas, key }, { names: columns, steps, rows }) {
 export async function refreshPlots() {
   const history = byId("plots").checkVisibility() && (await ask("history"));
   if (history) for (const chart of charts) draw(chart, history);
+  /** @type {{step: number, text: string}[] | false | undefined} */
+  const log = byId("chronicle").checkVisibility() && (await ask("log"));
+  if (log) byId("log").replaceChildren(...log.reverse().map(({ step, text }) => element("li", {}, element("span", { className: "quiet" }, `${figure(step)} `), text)));
 }
