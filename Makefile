@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-neon lint bench
+.PHONY: build run test test-neon lint bench gallery
 
 build:
 	go build -o bin/ ./cmd/twinsim
@@ -26,3 +26,15 @@ lint:
 
 bench:
 	go run ./bench $(ARGS)
+
+# Each is NAME:MODEL:STEPS and then any parameters.
+PICTURES := world:world:900:population=20000 black-hole:world:900:population=20000:black_hole=420:weather=aurora:look=neon \
+	grayscott:grayscott:6000 connectome:connectome:200 vitals:vitals:200 wave:examples/wave:330 boids:examples/boids:400 \
+	brusselator:examples/brusselator:3000 lattice-boltzmann:examples/lattice_boltzmann:4000 nbody:examples/nbody:400
+
+gallery: build
+	for picture in $(PICTURES); do \
+		set -- $$(echo $$picture | tr : ' '); name=$$1 model=$$2 steps=$$3; shift 3; \
+		bin/twinsim run $$model --steps $$steps $$(for p; do echo --set $$p; done) --resolution 1600x900 --png bin/$$name.png && \
+		ffmpeg -loglevel error -y -i bin/$$name.png -q:v 4 docs/gallery/$$name.jpg || exit; \
+	done
