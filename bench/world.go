@@ -23,6 +23,7 @@ func worldSteps(backend string, populations ...int) func() {
 			check(run.Step(ctx, 8))
 			crowded := alternate(func() float64 {
 				crowd(run)
+				check(run.Step(ctx, 8)) // a write this large is followed by a snapshot
 				return millisecondsAStep(run, 8, n)
 			})[0]
 			bytes := 0

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/image/font/gofont/gomedium"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
+	"golang.org/x/text/unicode/norm"
 )
 
 // em is the size at which glyphs are kept. All is in whole numbers, so every machine gets the same outlines.
@@ -65,7 +66,7 @@ func glyphOf(r rune) *glyph {
 // textWidth is in pixels, for letters of so many pixels to the em.
 func textWidth(text string, size float64) float64 {
 	total := 0
-	for _, r := range text {
+	for _, r := range norm.NFC.String(text) {
 		total += int(glyphOf(r).advance)
 	}
 	return float64(total) * size / em

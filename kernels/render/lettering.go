@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-gl/mathgl/mgl64"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/wgsl/model"
@@ -50,7 +51,7 @@ func (t *lettering) add(kind string, box, colour mgl64.Vec4) record {
 // write puts a line of text with the left of its baseline at a pixel.
 func (t *lettering) write(text string, x, y, size float64, colour mgl64.Vec4) {
 	x, y, scale := math.Round(steady(x)), math.Round(steady(y)), size/em
-	for _, character := range text {
+	for _, character := range norm.NFC.String(text) {
 		g := glyphOf(character)
 		if _, known := t.placed[g]; !known && len(t.outlines)+len(g.edges) <= 4*mostEdges {
 			t.placed[g], t.outlines = len(t.outlines)/4, append(t.outlines, g.edges...)

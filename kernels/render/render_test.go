@@ -151,6 +151,15 @@ func TestTextIsAsAFontRasteriserDrawsIt(t *testing.T) {
 	assert.Less(t, wrong/inked, 0.01)
 }
 
+func TestAnAccentIsDrawnTheSameWhetherOrNotItIsComposed(t *testing.T) {
+	assert.Equal(t, frameOf(t, `view = [{ text = "\u00f6" }]`).Pix, frameOf(t, `view = [{ text = "o\u0308" }]`).Pix)
+}
+
+func TestAModelWithNothingToShowGivesItsBackground(t *testing.T) {
+	count, _ := moments(frameOf(t, plain))
+	assert.Zero(t, count)
+}
+
 func TestPickingFindsTheCellOrAgentInFront(t *testing.T) {
 	run, viewer := open(t, `view = [{ field = 'i', over = [10, 20], label = '' },
 		{ meshes = 'vec2(f32(4 * i + 2), 2.5)', over = [5], size = 1.5 }, { points = 'vec2(f32(i) + 0.5, 8.5)', over = [3], size = 0.01 }]

@@ -80,7 +80,7 @@ func (w world) set(path string, value func(i int) float64) {
 func (w world) fill(path string, value float64) { w.set(path, func(int) float64 { return value }) }
 
 func (w world) log() (text string) {
-	for _, entry := range testbed.Must(w.Run.Log(w.Context())) {
+	for _, entry := range testbed.Must(w.Log(w.Context())) {
 		text += entry.Text + "\n"
 	}
 	return text

@@ -61,7 +61,7 @@ func (p *Program) Inherit(earlier *Program) []int {
 func (p *Program) NewConstants(earlier *Program) Contents {
 	fresh := Contents{}
 	for i, words := range p.Constants {
-		if held := earlier.Constants[earlier.Find(p.Buffers[i].Name)]; len(held) != len(words) || &held[0] != &words[0] {
+		if held := earlier.Constants[earlier.Find(p.Buffers[i].Name)]; len(held) != len(words) || len(words) > 0 && &held[0] != &words[0] {
 			fresh[i] = words
 		}
 	}
