@@ -1,5 +1,5 @@
 // Command bench times twinsim beside its peers, in one run. Name the parts to run: grayscott, twins, shaders,
-// compile, step, frames, world, and with a GPU gpu-frames, gpu-world and cuda (which needs nvcc). docs/performance.md has the results.
+// compile, step, frames, world, sort, and with a GPU gpu-frames, gpu-world, gpu-sort and cuda (which needs nvcc). docs/performance.md has the results.
 package main
 
 import (
@@ -24,6 +24,7 @@ var (
 		"grayscott": grayScottAgainstC, "twins": againstTwins, "shaders": againstLavapipe, "compile": compileTimes, "step": stepOverhead, "cuda": grayScottAgainstCUDA,
 		"frames": framesThroughHUD, "gpu-frames": framesOnGPU,
 		"world": worldSteps(sim.CPU, 5e3, 5e4, 5e5), "gpu-world": worldSteps(sim.GPU, 5e4, 5e5, 5e6),
+		"sort": scanAndSort(sim.CPU, 1<<24), "gpu-sort": scanAndSort(sim.GPU, 1<<32),
 	}
 )
 

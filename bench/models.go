@@ -18,15 +18,17 @@ func open(name string, options sim.Options) *sim.Run {
 	return must(sim.Open(ctx, must(sim.Load(name)), options))
 }
 
-// peer compiles one of the files in peers/, and returns what runs it and reads the first rate that it prints.
-func peer(folder, file string, compiler ...string) func(args ...string) float64 {
+// peer compiles one of the files in peers/, and returns what runs it and gives its output.
+func peer(folder, file string, compiler ...string) func(args ...string) string {
 	source, binary := filepath.Join(folder, file), filepath.Join(folder, "peer")
 	check(os.WriteFile(source, must(files.ReadFile("peers/"+file)), 0o600))
 	must(exec.Command(compiler[0], append(compiler[1:], "-o", binary, source)...).Output())
-	return func(args ...string) float64 {
-		rate := regexp.MustCompile(`([\d.]+) Gcell/s`).FindSubmatch(must(exec.Command(binary, args...).Output()))
-		return must(strconv.ParseFloat(string(rate[1]), 64))
-	}
+	return func(args ...string) string { return string(must(exec.Command(binary, args...).Output())) }
+}
+
+// rateIn finds the first rate that a peer printed, in thousands of millions a second.
+func rateIn(output string) float64 {
+	return must(strconv.ParseFloat(regexp.MustCompile(`([\d.]+) G\w*/s`).FindStringSubmatch(output)[1], 64))
 }
 
 func compareGrayScott(backend string, size, steps int, theirs func() float64) {
@@ -44,7 +46,7 @@ func grayScottAgainstC() {
 	c := peer(folder, "grayscott.c", "gcc", "-O3", "-march=native", "-ffast-math", "-fopenmp")
 	for size := 128; size <= 4096; size *= 2 {
 		steps := max((1<<30)/(size*size), 140)
-		compareGrayScott(sim.CPU, size, steps, func() float64 { return c(strconv.Itoa(size), strconv.Itoa(steps)) })
+		compareGrayScott(sim.CPU, size, steps, func() float64 { return rateIn(c(strconv.Itoa(size), strconv.Itoa(steps))) })
 	}
 }
 
@@ -52,7 +54,7 @@ func grayScottAgainstCUDA() {
 	folder := must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(folder)
 	cuda := peer(folder, "grayscott.cu", "nvcc", "-O3", "-arch=native")
-	compareGrayScott(sim.GPU, 8192, 3360, func() float64 { return cuda() })
+	compareGrayScott(sim.GPU, 8192, 3360, func() float64 { return rateIn(cuda()) })
 }
 
 // againstTwins gives the twins the same two cores by running two copies at once.

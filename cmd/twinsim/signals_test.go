@@ -66,7 +66,7 @@ func TestAKilledJobGoesOnWhenRepeated(t *testing.T) {
 func TestSignalsLeaveACheckpoint(t *testing.T) {
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 143} {
 		folder := t.TempDir()
-		job := command(folder, "run", "--steps=1000000000", "--checkpoint=job.ckpt", "--out=out")
+		job := command(folder, "run", "grayscott", "--steps=1000000000", "--checkpoint=job.ckpt", "--out=out")
 		require.NoError(t, job.Start())
 		require.Eventually(t, func() bool { return testbed.Must(filepath.Glob(folder+"/out/*.csv")) != nil }, time.Minute, 20*time.Millisecond)
 		require.NoError(t, job.Process.Signal(signal))
@@ -81,8 +81,8 @@ func TestSignalsLeaveACheckpoint(t *testing.T) {
 // A limit on the size of files stands in for a full disk.
 func TestAFailedWriteLeavesThePreviousCheckpoint(t *testing.T) {
 	folder := t.TempDir()
-	require.NoError(t, command(folder, "run", "--steps=5", "--checkpoint=job.ckpt").Run())
-	full := exec.Command("sh", "-c", "ulimit -f 100; twinsim run --steps=9 --checkpoint=job.ckpt")
+	require.NoError(t, command(folder, "run", "grayscott", "--steps=5", "--checkpoint=job.ckpt").Run())
+	full := exec.Command("sh", "-c", "ulimit -f 100; twinsim run grayscott --steps=9 --checkpoint=job.ckpt")
 	full.Dir = folder
 	output, _ := full.CombinedOutput()
 	assert.Equal(t, 1, full.ProcessState.ExitCode())

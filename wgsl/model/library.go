@@ -8,8 +8,10 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/twinsim/twinsim/internal/ir"
+	"github.com/twinsim/twinsim/internal/source"
 	"github.com/twinsim/twinsim/wgsl"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
@@ -31,9 +33,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (a *assembler) library(name string, overrides map[string]float64) *libraryShader {
-	module := must(wgsl.Parse(must(within(passFiles, "passes").read(name + ".wgsl"))))
-	return &libraryShader{Shader: must(module.Check(overrides)), assembler: a}
+// library compiles the named files together.
+func (a *assembler) library(names string, overrides map[string]float64) *libraryShader {
+	var files []*source.File
+	for name := range strings.FieldsSeq(names) {
+		files = append(files, must(within(passFiles, "passes").read(name+".wgsl")))
+	}
+	return &libraryShader{Shader: must(must(wgsl.Parse(files...)).Check(overrides)), assembler: a}
 }
 
 func (l *libraryShader) constant(name string) int { return int(must(l.Eval(name))) }
@@ -91,35 +97,33 @@ func (a *assembler) addLibraryPass(spec passSpec) error {
 }
 
 func (a *assembler) addScan(values *ir.Memory) {
-	l := a.library("scan", nil)
-	chunk := l.constant("CHUNK")
-	chunks := (values.Words + chunk - 1) / chunk
-	sums := a.scratch(fmt.Sprintf("(sums of %d)", values.Words), chunks)
-	if l.buffers = map[string]*ir.Memory{"values": values, "sums": sums}; chunks > 1 {
-		l.run("sum_chunks", chunks)
+	l := a.library("tile scan", map[string]float64{"elements": float64(values.Words)})
+	tiles, width := l.constant("tiles"), l.constant("WIDTH")
+	sums := a.scratch(fmt.Sprintf("(sums of %d)", values.Words), tiles)
+	if l.buffers = map[string]*ir.Memory{"values": values, "sums": sums}; tiles > 1 {
+		l.run("sum_tiles", tiles*width)
 		a.addScan(sums)
 	}
-	l.run("scan_chunks", chunks)
+	l.run("scan_tiles", tiles*width)
 }
 
 func (a *assembler) addSort(keys, values *ir.Memory, keyBits int) {
+	const digitBits = 8
 	n := keys.Words
 	from := [2]*ir.Memory{keys, values}
 	to := [2]*ir.Memory{a.scratch(fmt.Sprintf("(%d keys)", n), n), a.scratch(fmt.Sprintf("(%d values)", n), n)}
-	for shift := 0; shift < keyBits || from[0] != keys; {
-		l := a.library("sort", map[string]float64{"shift": float64(shift)})
-		chunk, digits := l.constant("CHUNK"), l.constant("DIGITS")
-		chunks := (n + chunk - 1) / chunk
-		counts := a.scratch(fmt.Sprintf("(digits of %d)", n), digits*chunks)
-		l.buffers = map[string]*ir.Memory{"keys": from[0], "values": from[1], "sorted_keys": to[0], "sorted_values": to[1], "counts": counts}
-		if shift < keyBits {
-			l.run("count_digits", chunks)
-			a.addScan(counts)
-			l.run("scatter", chunks)
-		} else {
+	for shift := 0; shift < keyBits || from[0] != keys; from, to, shift = to, from, shift+digitBits {
+		l := a.library("tile sort", map[string]float64{"elements": float64(n), "shift": float64(shift), "bits": float64(min(max(keyBits-shift, 0), digitBits))})
+		l.buffers = map[string]*ir.Memory{"keys": from[0], "values": from[1], "sorted_keys": to[0], "sorted_values": to[1]}
+		if shift >= keyBits {
 			l.run("copy_back", n)
+			continue
 		}
-		from, to, shift = to, from, shift+bits.TrailingZeros(uint(digits))
+		tiles, width, digits := l.constant("tiles"), l.constant("WIDTH"), l.constant("digits")
+		l.buffers["counts"] = a.scratch(fmt.Sprintf("(%d counts)", digits*tiles), digits*tiles)
+		l.run("count_digits", tiles*width)
+		a.addScan(l.buffers["counts"])
+		l.run("scatter", tiles*width)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/twinsim/twinsim/cpuref/interp"
+	"github.com/twinsim/twinsim/cpuref/vector"
 	"github.com/twinsim/twinsim/internal/testbed"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
@@ -37,7 +38,7 @@ func floats(words []uint32) (values []float64) {
 }
 
 func TestScanSortAndReductions(t *testing.T) {
-	for _, n := range []int{1, 17, 4099} {
+	for _, n := range []int{1, 264, 4099} {
 		keys, order, sums := randomWords(n, 1<<32-1), make([]uint32, n), make([]uint32, n+1)
 		for i := range keys {
 			keys[i] &= 0xf000f00f
@@ -61,6 +62,18 @@ step = [{ sum = "sums", into = "total" }, { min = "sums", into = "least" }, { ma
 			assert.Equal(t, []uint32{sums[n], slices.Min(keys), slices.Max(keys)}, slices.Concat(state["total"], state["least"], state["most"]))
 			assert.InEpsilon(t, mean, floats(state["mean"])[0], 1e-6)
 		})
+	}
+}
+
+func TestASortHeedsOnlyTheLowBits(t *testing.T) {
+	const n = 1 << 16
+	for _, bits := range []int{1, 5, 8, 19} {
+		keys := randomWords(n, 1<<32-1)
+		trial := trialOf(t, fmt.Sprintf(`buffers = { keys.shape = [%d], values.shape = [%[1]d] }
+step = [{ sort = "keys", values = "values", bits = %d }]`, n, bits), storage("keys: array<u32>", "values: array<u32>"), 1, map[string][]uint32{"keys": keys, "values": keys})
+		state := testbed.Finish(t, vector.Device{}, trial)
+		slices.SortStableFunc(keys, func(a, b uint32) int { return cmp.Compare(a%(1<<bits), b%(1<<bits)) })
+		assert.True(t, slices.Equal(keys, state["keys"]) && slices.Equal(keys, state["values"]), "%d bits", bits)
 	}
 }
 
