@@ -253,3 +253,12 @@ func TestEveryControlInABrowser(t *testing.T) {
 		})
 	}
 }
+
+func TestActionsChoicesAndTheLogInABrowser(t *testing.T) {
+	p := openTab(serve(t, "world", testbed.Params{"population": 200, "weather": 0}), 1920, 1080)
+	p.click("#action-black_hole")
+	p.enter("#param-weather", "fog")
+	p.click("#tabs [value=plots]")
+	p.sees(`/turns to fog/.test(chronicle.textContent) && /black hole \w+ opens/.test(chronicle.textContent)`)
+	p.downloaded("#save-log", "world-*-log.csv", "step,event\n")
+}
