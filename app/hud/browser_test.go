@@ -140,7 +140,6 @@ func (p tab) drivePace() {
 	p.enter("#param-size", "150")
 	p.until(func(g glance) bool { return g.Params["size"] == 150 })
 	p.sees("document.querySelector('#param-size').value == '150' && !document.querySelector('#param-size').matches(':focus')")
-	time.Sleep(600 * time.Millisecond) // the controls are built again
 	p.enter("#param-spread", "0.11")
 	p.act(chromedp.SendKeys("[type=range][aria-label=growth]", kb.End))
 	p.until(func(g glance) bool { return g.Params["spread"] == 0.11 && g.Params["growth"] == 0.08 })

@@ -51,8 +51,14 @@ function parameter(name, control) {
   return element("div", { className: "param" }, element("label", { htmlFor: `param-${name}` }, name), ...made, ...(note ? [element("small", {}, note)] : []));
 }
 
+let builtFor = "";
+
 /** @param {import("./api.js").Description} description */
 export function buildControls({ controls, paintable }) {
+  // Building the same ones again would take a field from under whoever is typing in it.
+  const wanted = JSON.stringify([controls, paintable]);
+  if (wanted === builtFor) return;
+  builtFor = wanted;
   const all = Object.entries(controls);
   inputs.clear();
   byId("params").replaceChildren(...all.filter(([, c]) => !c.action).map(([name, c]) => parameter(name, c)));
