@@ -113,9 +113,14 @@ func (p tab) drag() {
 
 func (p tab) downloaded(selector, pattern, start string) {
 	p.click(selector)
-	var found []string
-	require.Eventually(p, func() bool { found, _ = filepath.Glob(filepath.Join(p.downloads, pattern)); return found != nil }, time.Minute, 20*time.Millisecond, pattern)
-	assert.True(p, strings.HasPrefix(string(testbed.Must(os.ReadFile(found[0]))), start), pattern)
+	assert.Eventually(p, func() bool { // the file is there, empty, before it is finished
+		found, _ := filepath.Glob(filepath.Join(p.downloads, pattern))
+		if found == nil {
+			return false
+		}
+		text, _ := os.ReadFile(found[0])
+		return strings.HasPrefix(string(text), start)
+	}, time.Minute, 20*time.Millisecond, pattern)
 }
 
 func (p tab) photograph(name string) {
