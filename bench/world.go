@@ -9,13 +9,14 @@ import (
 
 	"github.com/twinsim/twinsim/sim"
 	"github.com/twinsim/twinsim/sim/data"
+	"github.com/twinsim/twinsim/wgsl/program"
 )
 
 // worldSteps times whole steps of a settled world, and then with all its organisms around a black hole.
 func worldSteps(backend string, populations ...int) func() {
 	return func() {
 		for _, n := range populations {
-			run := must(sim.Open(ctx, must(sim.Load("world")), sim.Options{Backend: backend, Params: map[string]float64{"population": float64(n)}}))
+			run := open("world", sim.Options{Backend: backend, Params: map[string]float64{"population": float64(n)}})
 			// Each measurement of the settled world covers an epoch of its tribes, and the first warms up.
 			check(run.Step(ctx, 480))
 			settled := alternate(func() float64 { return millisecondsAStep(run, 480, n) })[0]
@@ -26,10 +27,7 @@ func worldSteps(backend string, populations ...int) func() {
 				check(run.Step(ctx, 8)) // a write this large is followed by a snapshot
 				return millisecondsAStep(run, 8, n)
 			})[0]
-			bytes := 0
-			for _, b := range run.Program().Buffers {
-				bytes += 4 * b.Words
-			}
+			bytes := program.Bytes(run.Program().Buffers)
 			fmt.Printf("%8d organisms: %.2f ms a step, %.2f in a black hole; %.1f MB of buffers\n", n, settled, crowded, float64(bytes)/1e6)
 			run.Close()
 		}

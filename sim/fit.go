@@ -2,7 +2,6 @@ package sim
 
 import (
 	"context"
-	"maps"
 	"time"
 
 	"github.com/twinsim/twinsim/wgsl/model"
@@ -18,7 +17,7 @@ func OpenFitted(ctx context.Context, m *model.Model, options Options) (*Run, err
 			continue
 		}
 		options.Params = merged(options.Params, map[string]float64{name: values[0]})
-		trial, err := Open(ctx, m, Options{Backend: CPU, Threads: options.Threads, Params: maps.Clone(options.Params), Choices: options.Choices})
+		trial, err := Open(ctx, m, Options{Backend: CPU, Threads: options.Threads, Params: options.Params, Choices: options.Choices})
 		if err != nil {
 			return nil, err
 		}

@@ -79,7 +79,10 @@ func (s *Session) describe(context.Context, nothing) (any, error) {
 		d.Controls[name] = control{param, cmp.Or(map[wgsl.Kind]string{wgsl.Bool: "bool", wgsl.F32: "real"}[m.KindOf(name)], "whole")}
 	}
 	for _, b := range s.Program().State() {
-		for i := 0; i < min(len(b.Scalars), mostScalars) && s.Shows(b.Shape); i++ {
+		if !s.Shows(b.Shape) {
+			continue
+		}
+		for i := range min(len(b.Scalars), mostScalars) {
 			d.Paintable = append(d.Paintable, paintable{b.Name + b.Scalars[i].Path, b.Name, i})
 		}
 	}

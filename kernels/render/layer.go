@@ -73,6 +73,10 @@ type wanted struct {
 	widths []int
 }
 
+func anyOf(counts []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(counts), "[]"), " ", " or ")
+}
+
 // terms compiles those of some expressions that are given.
 func (s *Scene) terms(parameters, arguments string, all map[string]wanted) (map[string]model.Term, error) {
 	terms := map[string]model.Term{}
@@ -93,8 +97,7 @@ func (s *Scene) terms(parameters, arguments string, all map[string]wanted) (map[
 			return nil, err
 		}
 		if !slices.Contains(w.widths, len(term.Results)) {
-			return nil, fmt.Errorf("%q gives %d numbers, where %s are wanted", w.Expression, len(term.Results),
-				strings.ReplaceAll(strings.Trim(fmt.Sprint(w.widths), "[]"), " ", " or "))
+			return nil, fmt.Errorf("%q gives %d numbers, where %s are wanted", w.Expression, len(term.Results), anyOf(w.widths))
 		}
 		terms[name] = term
 	}
@@ -104,7 +107,7 @@ func (s *Scene) terms(parameters, arguments string, all map[string]wanted) (map[
 // numbers evaluates a list that may have any of some lengths.
 func (s *Scene) numbers(key string, list []model.Expression, lengths ...int) (values []float64, err error) {
 	if list != nil && !slices.Contains(lengths, len(list)) {
-		return nil, fmt.Errorf("`%s` needs %s numbers", key, strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", " or "))
+		return nil, fmt.Errorf("`%s` needs %s numbers", key, anyOf(lengths))
 	}
 	for _, e := range list {
 		x, err := s.Number(e)

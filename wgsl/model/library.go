@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/twinsim/twinsim/internal/ir"
 	"github.com/twinsim/twinsim/internal/source"
@@ -34,9 +33,9 @@ func must[T any](value T, err error) T {
 }
 
 // library compiles the named files together.
-func (a *assembler) library(names string, overrides map[string]float64) *libraryShader {
+func (a *assembler) library(overrides map[string]float64, names ...string) *libraryShader {
 	var files []*source.File
-	for name := range strings.FieldsSeq(names) {
+	for _, name := range names {
 		files = append(files, must(within(passFiles, "passes").read(name+".wgsl")))
 	}
 	return &libraryShader{Shader: must(must(wgsl.Parse(files...)).Check(overrides)), assembler: a}
@@ -97,7 +96,7 @@ func (a *assembler) addLibraryPass(spec passSpec) error {
 }
 
 func (a *assembler) addScan(values *ir.Memory) {
-	l := a.library("tile scan", map[string]float64{"elements": float64(values.Words)})
+	l := a.library(map[string]float64{"elements": float64(values.Words)}, "tile", "scan")
 	tiles, width := l.constant("tiles"), l.constant("WIDTH")
 	sums := a.scratch(fmt.Sprintf("(sums of %d)", values.Words), tiles)
 	if l.buffers = map[string]*ir.Memory{"values": values, "sums": sums}; tiles > 1 {
@@ -113,7 +112,7 @@ func (a *assembler) addSort(keys, values *ir.Memory, keyBits int) {
 	from := [2]*ir.Memory{keys, values}
 	to := [2]*ir.Memory{a.scratch(fmt.Sprintf("(%d keys)", n), n), a.scratch(fmt.Sprintf("(%d values)", n), n)}
 	for shift := 0; shift < keyBits || from[0] != keys; from, to, shift = to, from, shift+digitBits {
-		l := a.library("tile sort", map[string]float64{"elements": float64(n), "shift": float64(shift), "bits": float64(min(max(keyBits-shift, 0), digitBits))})
+		l := a.library(map[string]float64{"elements": float64(n), "shift": float64(shift), "bits": float64(min(max(keyBits-shift, 0), digitBits))}, "tile", "sort")
 		l.buffers = map[string]*ir.Memory{"keys": from[0], "values": from[1], "sorted_keys": to[0], "sorted_values": to[1]}
 		if shift >= keyBits {
 			l.run("copy_back", n)
@@ -128,7 +127,7 @@ func (a *assembler) addSort(keys, values *ir.Memory, keyBits int) {
 }
 
 func (a *assembler) addBin(cells, order, starts *ir.Memory) {
-	l := a.library("bin", nil)
+	l := a.library(nil, "bin")
 	l.buffers = map[string]*ir.Memory{"cells": cells, "order": order, "starts": starts}
 	l.run("clear_counts", starts.Words)
 	l.run("count_points", cells.Words)
@@ -152,7 +151,7 @@ func (a *assembler) addCompact(spec passSpec) error {
 	table("survivors", slots+1)
 	table("births", slots+1)
 	table("origins", slots)
-	l := a.library("compact", map[string]float64{"most_births": float64(math.MaxUint32 / slots)})
+	l := a.library(map[string]float64{"most_births": float64(math.MaxUint32 / slots)}, "compact")
 	l.buffers = buffers
 	l.run("count_fates", slots+1)
 	a.addScan(buffers["survivors"])
@@ -170,7 +169,7 @@ func (a *assembler) addCompact(spec passSpec) error {
 		table("moved", agents.Words)
 		buffers["agent_words"], buffers["moved_words"] = agents.Memory, buffers["moved"]
 		piece := 1 << min(bits.TrailingZeros(uint(agents.Words/slots)), 2)
-		l = a.library("compact", map[string]float64{"stride": float64(agents.Words / slots / piece), "piece": float64(piece)})
+		l = a.library(map[string]float64{"stride": float64(agents.Words / slots / piece), "piece": float64(piece)}, "compact")
 		l.buffers = buffers
 		l.run("gather", agents.Words/piece)
 		l.run("copy_back", agents.Words)
