@@ -115,8 +115,8 @@ type Device struct {
 	Lowering exact.Lowering
 }
 
-// open opens the adapter, and finds out whether its loops and subgroups can be trusted.
-func (c *Connection) open(ctx context.Context) (err error) {
+// Open opens the adapter, and finds out whether its loops and subgroups can be trusted. The first Load does so too.
+func (c *Connection) Open(ctx context.Context) (err error) {
 	if c.opened {
 		return nil
 	}
@@ -146,7 +146,7 @@ func (c *Connection) faults(ctx context.Context, compute func(b *ir.Builder, x *
 	b.Store(words, lane, 0, ir.Yes, compute(b, b.Load(words, lane, 0, ir.Yes)))
 	p := &program.Program{Buffers: []program.Buffer{{Memory: words}}}
 	p.Stages[program.Step] = []program.Pass{{Kernel: &ir.Kernel{Func: b.Finish(), Name: "probe", Size: [3]int{words.Words, 1, 1}, Groups: [3]int{1, 1, 1}}}}
-	in, err := Device{c, exact.Inexact}.Load(ctx, p)
+	in, err := Device{Connection: c, Lowering: exact.Inexact}.Load(ctx, p)
 	if err != nil {
 		return false, err
 	}

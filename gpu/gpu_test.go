@@ -47,6 +47,25 @@ func TestBuffersLargerThanABinding(t *testing.T) {
 	}
 }
 
+func TestEveryKindOfTiling(t *testing.T) {
+	d := connect(t)
+	for name, c := range map[string]struct {
+		model  string
+		params testbed.Params
+		// Steps, columns and rows of a patch, patches across and down, band, and unrolling.
+		shape [7]int
+	}{
+		"a stream between edges":  {"../examples/wave", testbed.Params{"size": 190}, [7]int{3, 2, 1, 32, 1, 41, 3}},
+		"tiles with corners":      {"grayscott", testbed.Params{"width": 67, "height": 45, "stencil": 9}, [7]int{4, 2, 2, 16, 8, 1, 2}},
+		"tiles between edges":     {"../examples/heat", testbed.Params{"size": 100}, [7]int{5, 4, 3, 8, 8, 1, 1}},
+		"one tile all round":      {"../examples/life", testbed.Params{"size": 18}, [7]int{24, 2, 3, 9, 6, 1, 2}},
+		"tiles that march in 3-D": {"../examples/brusselator", testbed.Params{"width": 36, "height": 21, "depth": 17}, [7]int{2, 2, 1, 8, 12, 7, 3}},
+	} {
+		trial := testbed.Must(sim.Trial(testbed.Must(sim.Load(c.model)), sim.Options{Steps: 31, Params: c.params}))
+		assert.Equal(t, testbed.Finish(t, vector.Device{}, trial), testbed.Finish(t, gpu.Tiled{Device: d, Shape: c.shape}, trial), name)
+	}
+}
+
 func TestAShaderThatDoesNotEndIsAnError(t *testing.T) {
 	d := connect(t)
 	if !d.Software() {

@@ -2,10 +2,8 @@ package gpu
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/twinsim/twinsim/gpu/internal/child"
 	"github.com/twinsim/twinsim/gpu/internal/webgpu"
@@ -14,9 +12,6 @@ import (
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
-// submissionTime is about how long one submission should last, so that a hang or an interruption soon shows.
-const submissionTime = 50 * time.Millisecond
-
 type instance struct {
 	Device
 	program *program.Program
@@ -24,11 +19,11 @@ type instance struct {
 	// buffers are by the slabs' numbers; a stencil pass exchanges some.
 	buffers   []webgpu.Buffer
 	pipelines map[*ir.Kernel]*pipeline
-	// fused does fusedSteps steps at once.
-	fused      program.Pass
-	fusedSteps int
-	// rounds is how many times each list of passes fits in a submission.
-	rounds map[*ir.Kernel]int
+	// fused, if there is one, does several steps at once by a tiling.
+	fused  []program.Pass
+	tiling tiling
+	// rounds is how many times each stage's passes fit in a submission.
+	rounds map[program.Stage]int
 
 	// handles are the child's numbers for buffers, and compiled those for pipelines, by their text.
 	handles  map[webgpu.Buffer]int
@@ -48,7 +43,7 @@ type binding struct {
 
 // Load gives a program its buffers.
 func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance, error) {
-	if err := d.open(ctx); err != nil {
+	if err := d.Open(ctx); err != nil {
 		return nil, err
 	}
 	in := &instance{Device: d, program: &program.Program{}, handles: map[webgpu.Buffer]int{}, compiled: map[string]int{}}
@@ -94,11 +89,13 @@ func (in *instance) replace(ctx context.Context, p *program.Program) error {
 		}
 	}
 	in.slabs, in.buffers = slabs, buffers
-	passes := slices.Concat(p.Stages[program.Step], p.Stages[program.Screen])
-	if in.fused, in.fusedSteps = in.fuse(p.FusableStencil()); in.fusedSteps > 0 {
-		passes = append(passes, in.fused)
+	in.fused, in.tiling = nil, tiling{}
+	if s := p.FusableStencil(); s != nil {
+		if t, found := in.plan(s); found {
+			in.fused, in.tiling = []program.Pass{{Kernel: t.kernel(), Stencil: s}}, t
+		}
 	}
-	return in.compile(ctx, passes)
+	return in.compile(ctx, slices.Concat(p.Stages[program.Step], p.Stages[program.Screen], in.fused))
 }
 
 // release frees all bindings, and the buffers that do not stay. The pipelines that were in use are kept
@@ -120,51 +117,8 @@ func (in *instance) release(ctx context.Context, staying []webgpu.Buffer) error 
 			delete(in.handles, buffer)
 		}
 	}
-	in.pipelines, in.rounds = map[*ir.Kernel]*pipeline{}, map[*ir.Kernel]int{}
+	in.pipelines, in.rounds = map[*ir.Kernel]*pipeline{}, map[program.Stage]int{}
 	return in.process.Call(ctx, in.Limit, "Release", slices.AppendSeq(ids, maps.Values(unused)), nil)
-}
-
-// fuse gives a stencil's tuned pass and the steps that it takes, which are 0 if there is none.
-func (d Device) fuse(s *program.Stencil) (program.Pass, int) {
-	switch {
-	case s == nil:
-	case s.Axes == 3:
-		return program.Pass{Kernel: columnKernel(s), Stencil: s}, 1
-	default:
-		if plan := planStream(s, d.Software(), d.shuffles); plan.steps > 1 {
-			return program.Pass{Kernel: plan.kernel(), Stencil: s}, plan.steps
-		}
-	}
-	return program.Pass{}, 0
-}
-
-func (in *instance) compile(ctx context.Context, passes []program.Pass) error {
-	for _, pass := range passes {
-		k := pass.Kernel
-		if in.pipelines[k] != nil {
-			continue
-		}
-		p := &pipeline{Shader: exact.Lower(in.slabs.rewrite(k), exact.Target{Lowering: in.Lowering, MaxGroups: in.MaxGroups, CapsLoops: in.capsLoops, StoredConstants: in.Software()})}
-		for what, use := range map[string][2]int{
-			"bindings": {len(p.Buffers), in.MaxBuffers - 2}, "invocations in a workgroup": {p.Invocations, in.MaxInvocations},
-			"bytes of workgroup memory": {p.WorkgroupBytes, in.MaxWorkgroupBytes},
-		} {
-			if use[0] > use[1] {
-				return fmt.Errorf("%s needs %d %s, but the limit of %s is %d", k.Name, use[0], what, in.Name, use[1])
-			}
-		}
-		shader := child.Shader{Text: p.Text, CanFault: p.CanFault, StoredConstants: in.Software()}
-		for _, use := range p.Buffers {
-			shader.Writable = append(shader.Writable, use.Written)
-		}
-		if p.id = in.compiled[p.Text]; p.id == 0 {
-			if err := in.process.Call(ctx, slowLimit, "Compile", shader, &p.id); err != nil {
-				return fmt.Errorf("compiling %s: %w", k.Name, err)
-			}
-		}
-		in.pipelines[k], in.compiled[p.Text] = p, p.id
-	}
-	return nil
 }
 
 // bind gives the dispatch of a pipeline on the buffers as they now lie.
@@ -183,78 +137,6 @@ func (in *instance) bind(ctx context.Context, p *pipeline) (int, error) {
 	}
 	p.bindings = append(p.bindings, b)
 	return b.id, nil
-}
-
-func (in *instance) Stride() int { return max(in.fusedSteps, 1) }
-
-func (in *instance) Run(ctx context.Context, batch program.Batch) error {
-	if batch.Stage == program.Step && in.fusedSteps > 0 {
-		whole := batch.Count - batch.Count%in.fusedSteps
-		if err := in.repeat(ctx, []program.Pass{in.fused}, in.fusedSteps, program.Batch{Seed: batch.Seed, First: batch.First, Count: whole, Seconds: batch.Seconds}); err != nil {
-			return err
-		}
-		if batch.First, batch.Count = batch.First+whole, batch.Count-whole; whole > 0 {
-			batch.Seconds = nil
-		}
-	}
-	return in.repeat(ctx, in.program.Stages[batch.Stage], 1, batch)
-}
-
-// repeat runs passes that advance by stride steps, as many times to a submission as the last one suggests.
-func (in *instance) repeat(ctx context.Context, passes []program.Pass, stride int, batch program.Batch) error {
-	if err := in.compile(ctx, passes); err != nil || len(passes) == 0 {
-		return err
-	}
-	for step, end := batch.First, batch.First+batch.Count; step < end; {
-		rounds := min(max(in.rounds[passes[0].Kernel], 1), (end-step)/stride)
-		submission := child.Submission{Seed: batch.Seed}
-		var timed []int
-		for i := range min(len(batch.Seconds), len(passes), child.MaxTimed) {
-			if step == batch.First && in.Timestamps && passes[i].RunsAt(step) {
-				timed, submission.Timed = append(timed, i), len(timed)+1
-			}
-		}
-		for range rounds {
-			if err := in.record(ctx, &submission, passes, step); err != nil {
-				return err
-			}
-			step += stride
-		}
-		if submission.Dispatches == nil {
-			continue
-		}
-		var outcome child.Outcome
-		began := time.Now()
-		if err := in.process.Call(ctx, in.Limit, "Run", submission, &outcome); err != nil {
-			return err
-		}
-		if outcome.Fault != 0 {
-			return map[uint32]error{exact.FaultLoopCap: ErrLoopCap, exact.FaultSubgroupWidth: errSubgroupWidth}[outcome.Fault]
-		}
-		for i, seconds := range outcome.Seconds {
-			batch.Seconds[timed[i]] = seconds / float64(stride)
-		}
-		in.rounds[passes[0].Kernel] = min(int(time.Duration(rounds)*submissionTime/max(time.Since(began), 1)), child.MaxSteps)
-	}
-	return nil
-}
-
-func (in *instance) record(ctx context.Context, submission *child.Submission, passes []program.Pass, step int) error {
-	for _, pass := range passes {
-		if !pass.RunsAt(step) {
-			continue
-		}
-		p := in.pipelines[pass.Kernel]
-		id, err := in.bind(ctx, p)
-		if err != nil {
-			return err
-		}
-		submission.Dispatches, submission.Steps = append(submission.Dispatches, id), append(submission.Steps, uint32(step))
-		if submission.CanFault = submission.CanFault || p.CanFault; pass.Stencil != nil {
-			exchange(in.slabs, pass.Stencil, in.buffers)
-		}
-	}
-	return nil
 }
 
 func (in *instance) Close() {

@@ -44,31 +44,6 @@ func (s slabs) find(buffer, word int) (*ir.Memory, int) {
 	return s.of[buffer][word>>s.shift], word & (1<<s.shift - 1)
 }
 
-// rewrite turns each access to a cut buffer into one for every slab, of which at most one passes its check.
-func (s slabs) rewrite(k *ir.Kernel) *ir.Kernel {
-	if len(s.all) == len(s.of) {
-		return k
-	}
-	b, rewritten := &ir.Builder{}, *k
-	b.Inline(k.Func, func(in *ir.Inst) *ir.Inst {
-		if in.Mem == nil || in.Mem.Space != ir.Storage || len(s.of[in.Mem.Buffer]) == 1 {
-			return nil
-		}
-		word, result := b.With(ir.Add, in.Args[0], int(in.Imm)), ir.Word(0)
-		for i, slab := range s.of[in.Mem.Buffer] {
-			access, here := *in, b.With(ir.Eq, b.With(ir.UShr, word, s.shift), i)
-			access.Mem, access.Imm = slab, 0
-			access.Args[0], access.Args[1] = b.Op(ir.Select, here, b.With(ir.And, word, 1<<s.shift-1), ir.Word(0)), b.Op(ir.And, in.Args[1], here)
-			if value := b.Emit(&access); in.Op != ir.Store {
-				result = b.Op(ir.Select, here, value, result)
-			}
-		}
-		return result
-	})
-	rewritten.Func = b.Finish()
-	return &rewritten
-}
-
 // exchange swaps a stencil's fields with their spares, in a list that is ordered as the slabs are.
 func exchange[T any](s slabs, stencil *program.Stencil, list []T) {
 	for i, field := range stencil.Fields {

@@ -1,206 +1,211 @@
 package gpu
 
 import (
+	"slices"
+
 	"github.com/twinsim/twinsim/internal/ir"
-	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
-const (
-	lanes = exact.SubgroupWidth
-	// columns is how many neighbouring cells of a row one lane holds. No stencil reaches further.
-	columns = 4
-)
+// patch is an invocation's part of a plane, by row, field and column.
+type patch []*ir.Inst
 
-// stream runs several steps of a stencil in one dispatch. A workgroup marches down a strip of the grid, and
-// keeps the last few rows of every intermediate step in registers, so memory is read and written only once.
-// Strips overlap by a halo at the sides, and bands of rows by another at the top and bottom.
-type stream struct {
-	*program.Stencil
-	steps, halo, rows int
-	shuffles          bool
-}
-
-// row is one lane's part of a row, by field and column.
-type row [][columns]*ir.Inst
-
-func divideUp(n, d int) int { return (n + d - 1) / d }
-
-func planStream(s *program.Stencil, software, shuffles bool) stream {
-	// Tuned on an H100: the registers that rows may take, the workgroups that keep it busy, and the code that its cache holds.
-	const deepest, registers, workgroups, fewestRows, mostRows, mostInstructions = 7, 112, 3100, 8, 256, 300
-	instructions := 1
-	ir.Walk(s.Cell.Body, func(in *ir.Inst) {
-		if in.Op != ir.Param {
-			instructions++
-		}
-	})
-	p := stream{Stencil: s, shuffles: shuffles}
-	p.steps = min(deepest/s.Radius, registers/(2*s.Radius*columns*len(s.Fields)), mostInstructions/instructions)
-	if software { // which is slow to compile, and gains nothing from more
-		p.steps = min(p.steps, 2)
-	}
-	p.halo = divideUp(p.steps*s.Radius, columns) * columns
-	p.rows = min(max(divideUp(s.Size[1], max(workgroups/p.strips(), 1)), fewestRows), mostRows)
-	return p
-}
-
-func (p stream) stripWidth() int { return lanes*columns - 2*p.halo }
-
-func (p stream) strips() int { return divideUp(p.Size[0], p.stripWidth()) }
-
-// marcher builds a stream's kernel.
-type marcher struct {
-	stream
+// tiler builds the kernel of a tiling.
+type tiler struct {
+	tiling
 	ir.Builder
-	lane, top *ir.Inst
-	// place is each of the lane's columns in the grid, and writes whether the lane has the last word on it.
-	place, writes [columns]*ir.Inst
-	exchange      *ir.Memory
+	// stencil is the tiling's, or the same without its edges.
+	stencil *program.Stencil
+	// corner is where the cells that the workgroup delivers begin, and within where the invocation's lie in the tile.
+	corner, within [3]*ir.Inst
+	mailbox        *ir.Memory
 }
 
-func (p stream) kernel() *ir.Kernel {
-	m := &marcher{stream: p, exchange: &ir.Memory{Name: "exchange", Space: ir.Workgroup, Stride: 1}}
-	m.lane, m.top = m.Input(ir.LocalIndex), m.With(ir.Mul, m.Input(ir.GroupY), p.rows)
-	m.findColumns()
-	reach, window := p.steps*p.Radius, 2*p.Radius
-	// The loop carries the row that was fetched ahead, then each step's window.
-	carried := m.declare(m.fetch(ir.Word(0)))
-	for range p.steps * window * len(p.Fields) * columns {
-		carried = append(carried, m.Declare(ir.Word(0)))
-	}
-	// Unrolled by one more than the window, the rows come back to the registers where they began.
-	m.For(ir.Word(0), ir.Word(p.rows+2*reach), window+1, func(turn *ir.Inst) {
-		rows := m.recall(carried)
-		for i := range window + 1 {
-			fetched, arriving := m.With(ir.Add, turn, i), rows[0]
-			rows[0] = m.fetch(m.With(ir.Add, fetched, 1))
-			for step := range p.steps {
-				held := rows[1+step*window:][:window]
-				near := append(append([]row{}, held...), arriving)
-				copy(held, near[1:])
-				arriving = m.update(near, m.rowAt(fetched, -(step+1)*p.Radius), step)
-			}
-			m.deliver(arriving, m.With(ir.Sub, fetched, 2*reach))
+func (p tiling) kernel() *ir.Kernel {
+	t := &tiler{tiling: p, stencil: p.Stencil, mailbox: &ir.Memory{Name: "mailbox", Space: ir.Workgroup, Words: p.mailboxBytes() / 4, Stride: 1, Trusted: true}}
+	k := &ir.Kernel{Name: "fused stencil", Size: [3]int{p.invocations(), 1, 1}}
+	inner, local := ir.Yes, t.Unflatten(t.Input(ir.LocalIndex), p.threads)
+	for way, axis := range p.axes {
+		k.Groups[way] = p.groups(way)
+		t.corner[way], t.within[way] = t.With(ir.Mul, t.Input(ir.GroupX+ir.InputKind(way)), p.kept(way)), t.With(ir.Mul, local[way], p.cells[way])
+		if margin := p.halo(way) + p.Radius; p.Bounded[axis] {
+			inner = t.Op(ir.And, inner, t.With(ir.ULt, t.With(ir.Sub, t.corner[way], margin), max(p.Size[axis]-p.kept(way)-2*margin+1, 0)))
 		}
-		for i, v := range carried {
-			m.Set(v, rows[i/columns/len(p.Fields)][i/columns%len(p.Fields)][i%columns])
+	}
+	run := t.dwell
+	if p.marches() {
+		run = t.march
+	}
+	if inner == ir.Yes {
+		run()
+	} else {
+		t.If(inner, func() { t.stencil = p.Inside(); run() }, func() { t.stencil = p.Stencil; run() })
+	}
+	k.Func = t.Finish()
+	return k
+}
+
+// dwell keeps one tile for all the steps.
+func (t *tiler) dwell() {
+	t.carry([]patch{t.fetch(ir.Word(0))}, t.Input(ir.Argument), func(step *ir.Inst, held []patch) {
+		held[0] = t.update(held, ir.Word(0), step)
+	}, func(held []patch) { t.deliver(held[0], ir.Word(0)) })
+}
+
+// march moves through a band of planes, and keeps the last few of every step. The next plane is fetched a turn ahead.
+func (t *tiler) march() {
+	window, reach := 2*t.Radius, t.halo(through)
+	first := []patch{t.fetch(ir.Word(0))}
+	for range t.steps * window {
+		first = append(first, slices.Repeat(patch{ir.Word(0)}, len(first[0])))
+	}
+	t.carry(first, ir.Word(t.band+2*reach), func(plane *ir.Inst, held []patch) {
+		arriving := held[0]
+		held[0] = t.fetch(t.With(ir.Add, plane, 1))
+		for step := range t.steps {
+			kept := held[1+step*window:][:window]
+			near := append(slices.Clone(kept), arriving)
+			copy(kept, near[1:])
+			arriving = t.update(near, t.coordinate(through, plane, -(step+1)*t.Radius), ir.Word(step))
+		}
+		t.deliver(arriving, t.With(ir.Sub, plane, reach))
+	}, func([]patch) {})
+}
+
+// carry builds a loop whose turns pass patches on.
+func (t *tiler) carry(held []patch, turns *ir.Inst, turn func(number *ir.Inst, held []patch), after func(held []patch)) {
+	var vars []*ir.Var
+	for _, value := range slices.Concat(held...) {
+		vars = append(vars, t.Declare(value))
+	}
+	recall := func() []patch {
+		values := make(patch, len(vars))
+		for i, v := range vars {
+			values[i] = t.Get(v)
+		}
+		return slices.Collect(slices.Chunk(values, len(held[0])))
+	}
+	t.Rolled(turns, t.unroll, func(number *ir.Inst) {
+		held := recall()
+		for i := range t.unroll {
+			turn(t.With(ir.Add, number, i), held)
+		}
+		for i, value := range slices.Concat(held...) {
+			t.Set(vars[i], value)
 		}
 	})
-	return &ir.Kernel{Func: m.Finish(), Name: "fused stencil", Size: [3]int{lanes, 1, 1}, Groups: [3]int{p.strips(), divideUp(p.Size[1], p.rows), 1}}
+	after(recall())
 }
 
-func (m *marcher) findColumns() {
-	within := m.With(ir.Mul, m.lane, columns)
-	unwrapped := m.Op(ir.Add, m.With(ir.Mul, m.Input(ir.GroupX), m.stripWidth()), within)
-	inside := m.With(ir.ULt, m.With(ir.Sub, within, m.halo), m.stripWidth())
-	for c := range columns {
-		m.place[c] = program.Wrap(&m.Builder, unwrapped, c-m.halo, m.Size[0])
-		m.writes[c] = m.Op(ir.And, inside, m.With(ir.ULt, unwrapped, m.Size[0]+m.halo-c))
-	}
+// coordinate gives the place in the grid of a place in the tile.
+func (t *tiler) coordinate(way int, within *ir.Inst, offset int) *ir.Inst {
+	return program.Wrap(&t.Builder, t.Op(ir.Add, t.corner[way], within), offset-t.halo(way), t.Size[t.axes[way]])
 }
 
-// rowAt gives the grid's row for a count of rows fetched.
-func (m *marcher) rowAt(fetched *ir.Inst, offset int) *ir.Inst {
-	return program.Wrap(&m.Builder, m.Op(ir.Add, m.top, fetched), offset-m.steps*m.Radius, m.Size[1])
+// delivers tells whether the workgroup has the last word on a place in the tile.
+func (t *tiler) delivers(way int, within *ir.Inst, offset int) *ir.Inst {
+	past := t.With(ir.Add, within, offset-t.halo(way))
+	return t.Op(ir.And, t.With(ir.ULt, past, t.kept(way)), t.With(ir.ULt, t.Op(ir.Add, t.corner[way], past), t.Size[t.axes[way]]))
 }
 
-// locate gives each column's index, offset and guard. If no lane's columns straddle the edge, they make one wide access.
-func (m *marcher) locate(y *ir.Inst, visit func(c int, index *ir.Inst, offset int, writes *ir.Inst)) {
-	start := m.With(ir.Mul, y, m.Size[0])
-	aligned := m.Op(ir.Add, start, m.With(ir.Mul, m.With(ir.UDiv, m.place[0], columns), columns))
-	for c := range columns {
-		if m.Size[0]%columns == 0 {
-			visit(c, aligned, c, m.writes[0])
-		} else {
-			visit(c, m.Op(ir.Add, start, m.place[c]), 0, m.writes[c])
+func (t *tiler) place(column, row int, depth *ir.Inst) (at program.Place) {
+	at[0], at[t.axes[down]], at[t.axes[through]] = t.coordinate(across, t.within[across], column), t.coordinate(down, t.within[down], row), depth
+	return at
+}
+
+// locate visits a patch in order. If no invocation's columns straddle the edge, they make one wide access.
+func (t *tiler) locate(plane *ir.Inst, visit func(field int, index *ir.Inst, offset int, delivers *ir.Inst)) {
+	columns, depth := t.cells[across], t.coordinate(through, plane, 0)
+	for row := range t.cells[down] {
+		indices, delivers := make([]*ir.Inst, columns), make([]*ir.Inst, columns)
+		for c := range columns {
+			at := t.place(c, row, depth)
+			indices[c] = t.Op(ir.Add, t.With(ir.Mul, t.Op(ir.Add, t.With(ir.Mul, at[2], t.Size[1]), at[1]), t.Size[0]), at[0])
+			delivers[c] = t.Op(ir.And, t.delivers(across, t.within[across], c), t.delivers(down, t.within[down], row))
+		}
+		aligned := t.With(ir.Mul, t.With(ir.UDiv, indices[0], columns), columns)
+		for field := range t.Fields {
+			for c := range columns {
+				if t.aligned() {
+					visit(field, aligned, c, delivers[0])
+				} else {
+					visit(field, indices[c], 0, delivers[c])
+				}
+			}
 		}
 	}
 }
 
-func (m *marcher) fetch(fetched *ir.Inst) row {
-	y, r := m.rowAt(fetched, 0), make(row, len(m.Fields))
-	for field, mem := range m.Fields {
-		m.locate(y, func(c int, index *ir.Inst, offset int, _ *ir.Inst) { r[field][c] = m.Load(mem, index, offset, ir.Yes) })
-	}
-	return r
+func (t *tiler) fetch(plane *ir.Inst) (cells patch) {
+	t.locate(plane, func(field int, index *ir.Inst, offset int, _ *ir.Inst) {
+		cells = append(cells, t.Load(t.Fields[field], index, offset, ir.Yes))
+	})
+	return cells
 }
 
-func (m *marcher) deliver(r row, inBand *ir.Inst) {
-	y := m.Op(ir.Add, m.top, inBand)
-	m.If(m.Op(ir.And, m.With(ir.ULt, inBand, m.rows), m.With(ir.ULt, y, m.Size[1])), func() {
-		for field, mem := range m.Spares {
-			m.locate(y, func(c int, index *ir.Inst, offset int, writes *ir.Inst) {
-				m.Store(mem, index, offset, writes, r[field][c])
-			})
-		}
+func (t *tiler) deliver(cells patch, plane *ir.Inst) {
+	t.If(t.delivers(through, plane, 0), func() {
+		t.locate(plane, func(field int, index *ir.Inst, offset int, delivers *ir.Inst) {
+			t.Store(t.Spares[field], index, offset, delivers, cells[0])
+			cells = cells[1:]
+		})
 	}, nil)
 }
 
-func (m *marcher) declare(r row) (vars []*ir.Var) {
-	for _, field := range r {
-		for _, value := range field {
-			vars = append(vars, m.Declare(value))
+// update computes the next step of the middle one of some planes.
+func (t *tiler) update(near []patch, depth, step *ir.Inst) patch {
+	columns, fields := t.cells[across], len(t.Fields)
+	borrowed := map[spot]*ir.Inst{}
+	value := func(s spot) *ir.Inst {
+		if borrowed[s] != nil {
+			return borrowed[s]
 		}
+		return near[len(near)/2+s.at[through]][(s.at[down]*fields+s.field)*columns+s.at[across]]
 	}
-	return vars
-}
-
-func (m *marcher) recall(vars []*ir.Var) (rows []row) {
-	for i, v := range vars {
-		if i%(columns*len(m.Fields)) == 0 {
-			rows = append(rows, make(row, len(m.Fields)))
-		}
-		rows[len(rows)-1][i/columns%len(m.Fields)][i%columns] = m.Get(v)
+	for _, way := range []int{down, across} {
+		t.borrow(way, value, borrowed)
 	}
-	return rows
-}
-
-// update computes the next step of the middle one of some rows.
-func (m *marcher) update(near []row, y *ir.Inst, step int) row {
-	// A tap's x is here a column of this lane, perhaps beyond its own.
-	cells := map[program.Tap]*ir.Inst{}
-	var borrowed []program.Tap
-	for _, tap := range m.Taps() {
-		for c := range columns {
-			at := tap
-			at.At[0] += c
-			if cells[at] == nil && (at.At[0] < 0 || at.At[0] >= columns) {
-				borrowed = append(borrowed, at)
+	next := make(patch, len(near[0]))
+	for row := range t.cells[down] {
+		for column := range columns {
+			read := func(tap program.Tap) *ir.Inst { return value(t.spotOf(tap, column, row)) }
+			for field, result := range t.stencil.Apply(&t.Builder, t.place(column, row, depth), step, read) {
+				next[(row*fields+field)*columns+column] = result
 			}
-			cells[at] = near[m.Radius+at.At[1]][at.Field][(at.At[0]+columns)%columns]
-		}
-	}
-	m.borrow(cells, borrowed)
-	next := make(row, len(m.Fields))
-	for c := range columns {
-		results := m.Apply(&m.Builder, program.Place{m.place[c], y}, step, func(tap program.Tap) *ir.Inst {
-			tap.At[0] += c
-			return cells[tap]
-		})
-		for field, result := range results {
-			next[field][c] = result
 		}
 	}
 	return next
 }
 
-// borrow replaces some cells by the neighbouring lanes' values of them. The outermost lanes get values that mean nothing.
-func (m *marcher) borrow(cells map[program.Tap]*ir.Inst, borrowed []program.Tap) {
-	side := func(tap program.Tap) int { return (tap.At[0]+columns)/columns - 1 }
-	if m.shuffles {
-		for _, tap := range borrowed {
-			cells[tap] = m.Emit(&ir.Inst{Op: ir.Shuffle, Imm: uint32(side(tap)), Args: [4]*ir.Inst{cells[tap]}})
+// borrow gets the cells that other invocations hold, along one way. Beyond the tile they mean nothing, unless it wraps.
+func (t *tiler) borrow(way int, value func(spot) *ir.Inst, into map[spot]*ir.Inst) {
+	parcels := t.parcels(way)
+	if t.shufflesAlong(way) {
+		for _, p := range parcels {
+			for _, s := range p.spots {
+				into[s] = t.Emit(&ir.Inst{Op: ir.Shuffle, Imm: uint32(p.from), Args: [4]*ir.Inst{value(t.owned(s, way))}})
+			}
 		}
 		return
 	}
-	m.exchange.Words = lanes*len(borrowed) + 2
-	for i, tap := range borrowed {
-		m.Store(m.exchange, m.lane, 1+lanes*i, ir.Yes, cells[tap])
+	if parcels == nil {
+		return
 	}
-	m.Barrier()
-	for i, tap := range borrowed {
-		cells[tap] = m.Load(m.exchange, m.lane, 1+lanes*i+side(tap), ir.Yes)
+	local, slotWords := t.Input(ir.LocalIndex), parcelWords*t.invocations()
+	t.Barrier()
+	own := t.With(ir.Mul, local, parcelWords)
+	for slot, p := range parcels {
+		for i := range parcelWords {
+			t.Store(t.mailbox, own, slot*slotWords+i, ir.Yes, value(t.owned(p.spots[i%len(p.spots)], way)))
+		}
 	}
-	m.Barrier()
+	t.Barrier()
+	for slot, p := range parcels {
+		sender := t.Unflatten(local, t.threads)
+		sender[way] = program.Wrap(&t.Builder, sender[way], p.from, t.threads[way])
+		theirs := t.With(ir.Mul, t.Op(ir.Add, t.With(ir.Mul, sender[down], t.threads[across]), sender[across]), parcelWords)
+		for i, s := range p.spots {
+			into[s] = t.Load(t.mailbox, theirs, slot*slotWords+i, ir.Yes)
+		}
+	}
 }

@@ -21,18 +21,18 @@ type Attempt struct {
 
 // Sample records a few steps of a small program: enough for a plain step and for a fused dispatch.
 func Sample(ctx context.Context, trial Trial) (*Trajectory, error) {
-	// Beyond this many words the interpreter would keep the GPU waiting for too long.
-	const mostInterpreted = 1 << 16
-	var reference program.Device = cpuref.Reference{}
-	if trial.Program.Twin == "" && program.Bytes(trial.Program.Buffers) > 4*mostInterpreted {
-		reference = vector.Device{Threads: 1}
-	}
 	if trial.Steps = 2; trial.Program.FusableStencil() != nil {
-		trial.Steps = 10
+		trial.Steps = program.MostFused + 2
 	}
 	// Step 1 runs every pass, but on a state in which little has happened.
 	if slices.ContainsFunc(trial.Program.Stages[program.Step], func(pass program.Pass) bool { return pass.Every > 1 }) {
 		trial.Steps = 17
+	}
+	// Beyond this many bytes in all its steps, the interpreter would keep the GPU waiting for too long.
+	const mostInterpreted = 1 << 20
+	var reference program.Device = cpuref.Reference{}
+	if trial.Program.Twin == "" && program.Bytes(trial.Program.Buffers)*int64(trial.Steps) > mostInterpreted {
+		reference = vector.Device{Threads: 1}
 	}
 	return Record(ctx, reference, trial)
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/internal/safefile"
@@ -68,15 +69,35 @@ func (r *Run) TakeCheckpoint(ctx context.Context) (write func(io.Writer) error, 
 		parts = append(parts, program.AsBytes(s.state[b.Buffer]))
 	}
 	return func(file io.Writer) error {
-		sum := sha256.New()
-		for _, part := range parts {
-			if _, err := io.MultiWriter(file, sum).Write(part); err != nil {
-				return err
-			}
+		sum, err := transfer(parts, file.Write)
+		if err == nil {
+			_, err = file.Write(sum)
 		}
-		_, err := file.Write(sum.Sum(nil))
 		return err
 	}, err
+}
+
+// transfer reads or writes some parts piece by piece, while another core works out their SHA-256.
+func transfer(parts [][]byte, move func([]byte) (int, error)) (sum []byte, err error) {
+	const pieceBytes, mostWaiting = 1 << 20, 1 << 10
+	pieces, summed := make(chan []byte, mostWaiting), make(chan []byte)
+	go func() {
+		sum := sha256.New()
+		for piece := range pieces {
+			sum.Write(piece)
+		}
+		summed <- sum.Sum(nil)
+	}()
+	for _, part := range parts {
+		for piece := range slices.Chunk(part, pieceBytes) {
+			if err == nil {
+				_, err = move(piece)
+				pieces <- piece
+			}
+		}
+	}
+	close(pieces)
+	return <-summed, err
 }
 
 // Checkpoint is a checkpoint file that has been read and found whole.
@@ -118,17 +139,16 @@ func (c *Checkpoint) read(file *os.File) error {
 	if err := machine.CheckMemory("the checkpoint", 2*info.Size()); err != nil {
 		return err
 	}
-	header, stored, sum := make([]byte, headerBytes), make([]byte, sha256.Size), sha256.New()
+	header, stored, whole := make([]byte, headerBytes), make([]byte, sha256.Size), io.NewSectionReader(file, 0, info.Size())
 	c.state = make([]byte, stateBytes)
-	for _, part := range [][]byte{header, c.state, stored} {
-		if _, err := io.ReadFull(file, part); err != nil {
-			return err
-		}
+	sum, err := transfer([][]byte{prefix, header, c.state}, func(piece []byte) (int, error) { return io.ReadFull(whole, piece) })
+	if err == nil {
+		_, err = io.ReadFull(whole, stored)
 	}
-	for _, part := range [][]byte{prefix, header, c.state} {
-		sum.Write(part)
+	if err != nil {
+		return err
 	}
-	if !bytes.Equal(stored, sum.Sum(nil)) {
+	if !bytes.Equal(stored, sum) {
 		return damaged
 	}
 	if version := binary.LittleEndian.Uint32(prefix[len(checkpointMagic):]); version != checkpointVersion {

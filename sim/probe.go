@@ -1,10 +1,13 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/twinsim/twinsim/gpu"
 	"github.com/twinsim/twinsim/parity"
@@ -85,7 +88,14 @@ func (q gpuRequest) admit(ctx context.Context, connection *gpu.Connection) (devi
 	var attempts []parity.Attempt
 	var samples []*parity.Trajectory
 	if device = (gpu.Device{Connection: connection, Lowering: exact.Inexact}); !q.options.Inexact {
-		if samples, err = q.samples(ctx); err == nil {
+		var group errgroup.Group
+		group.Go(func() error { return connection.Open(ctx) })
+		group.Go(func() error {
+			_, err := parity.Hostile()
+			return err
+		})
+		samples, err = q.samples(ctx)
+		if err = cmp.Or(group.Wait(), err); err == nil {
 			device, attempts, err = parity.Admit(ctx, connection, connection.Ladder(), samples...)
 		}
 	}
@@ -106,13 +116,16 @@ func (q gpuRequest) samples(ctx context.Context) ([]*parity.Trajectory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("at the size of the start-up check: %w", err)
 	}
+	if s := small.FusableStencil(); s != nil {
+		s.StandsFor = q.program.FusableStencil()
+	}
 	sample, err := parity.Sample(ctx, parity.Trial{Program: small, Seed: q.options.Seed})
 	return []*parity.Trajectory{sample}, err
 }
 
 // samplesOf times something a few times, or fewer if it is slow. The first time only warms it up.
 func samplesOf(do func() (units float64, err error)) (seconds []float64, err error) {
-	const wanted, budget = 5, 500 * time.Millisecond
+	const wanted, budget = 5, 15 * time.Millisecond
 	for start := time.Now(); len(seconds) <= wanted && (len(seconds) < 2 || time.Since(start) < budget); {
 		began := time.Now()
 		units, err := do()
@@ -158,7 +171,7 @@ func (q gpuRequest) timeTransfers(ctx context.Context, b *backend) error {
 
 // timeSteps times a backend that holds the run at some step, in batches long enough to hide the cost of a call.
 func timeSteps(ctx context.Context, b *backend, seed uint32, step int) ([]float64, error) {
-	const longEnough = 5 * time.Millisecond
+	const longEnough = 2 * time.Millisecond
 	batch := program.Batch{Stage: program.Step, Seed: seed, First: step + 1, Count: b.Stride()}
 	run := func() (float64, error) {
 		defer func() { batch.First += batch.Count }()

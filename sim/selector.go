@@ -32,13 +32,26 @@ func (r *Run) startProbe() {
 	request.hardwareOnly = true
 	r.selector = selector{found: found, cancel: cancel}
 	r.describe(GPU, func(c *Candidate) { c.Note = "the probe has not finished" })
-	go func() { found <- request.probe(ctx, at) }()
+	go func() {
+		const headStart = 15 * time.Millisecond // which is all that a tiny run needs
+		select {
+		case <-time.After(headStart):
+		case <-ctx.Done():
+		}
+		r.probes.Add(1)
+		f := request.probe(ctx, at)
+		r.probes.Add(-1)
+		found <- f
+	}()
 }
 
 // probeStart is a state on which to time the program. A resumed run's set-up stands in for its inputs.
 func (r *Run) probeStart() *Snapshot { return &Snapshot{moment: moment{program: r.program}} }
 
 func (q gpuRequest) probe(ctx context.Context, at *Snapshot) (f finding) {
+	if f.err = ctx.Err(); f.err != nil {
+		return f
+	}
 	if f.backend, f.err = q.open(ctx); f.err != nil {
 		return f
 	}
@@ -155,10 +168,15 @@ func (r *Run) outlook(f finding) outlook {
 	return o
 }
 
+// knowsCPU reports whether the CPU has been timed often enough, or for so long that more would not be worth the wait.
+func (r *Run) knowsCPU() bool {
+	const enoughSamples, enoughSeconds = 3, 0.1
+	return r.sampleCount(CPU) >= enoughSamples || r.sampleCount(CPU) > 0 && r.candidate(CPU).Compute.Median*float64(r.backend.Stride()) > enoughSeconds
+}
+
 // reconsider acts on the probe's finding, once there is one and the CPU has been timed.
 func (r *Run) reconsider(ctx context.Context) error {
-	const fewestSamples = 3
-	if len(r.found) == 0 || r.broken != nil || r.sampleCount(CPU) < fewestSamples && !r.options.Calibrate {
+	if len(r.found) == 0 || r.broken != nil || !r.options.Calibrate && !r.knowsCPU() {
 		return r.broken
 	}
 	f := <-r.found

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/twinsim/twinsim/internal/suggest"
@@ -133,11 +134,14 @@ type Run struct {
 	patience patience
 	screener func(int, []uint32) error
 	// fault is the first buffer that failed the screen, and the complement of the word.
-	fault [2]uint32
+	fault      [2]uint32
+	seeksFault bool
 	pictures
 	profile
 	safety
 	selector
+	// probes counts those that are running, for which the CPU leaves room.
+	probes atomic.Int32
 	books
 }
 

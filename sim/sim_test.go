@@ -179,6 +179,23 @@ func TestNaNEndsTheRunUntilItIsReset(t *testing.T) {
 	assert.ErrorContains(t, err, "at step 900")
 }
 
+func TestAPassingNaNEndsTheRunAtOneStepOnEveryBackend(t *testing.T) {
+	testbed.NeedGPU(t)
+	m := testbed.Model(t, "buffers.x.shape = [9, 20]\nstep = [{ stencil = 'next' }]", `import clock;
+@group(0) @binding(0) var<storage, read_write> x: array<f32>;
+struct Cell { x: f32 }
+fn next(near: array<array<Cell, 3>, 3>, at: vec2u) -> Cell { return Cell(min(near[0][1].x, 1) + 1 / f32(at.x != 7 || clock_step() % 2520 != 0)); }`)
+	for _, backend := range []string{sim.CPU, sim.GPU} {
+		run := testbed.Must(sim.Open(t.Context(), m, sim.Options{Backend: backend}))
+		t.Cleanup(run.Close)
+		for range 2 {
+			must(t, run.Step(t.Context(), 31))
+			assert.ErrorContains(t, run.Step(t.Context(), 6000), "x[0,7] is +Inf at step 2520", backend)
+			must(t, run.Reset(t.Context()))
+		}
+	}
+}
+
 func TestACancelledRunStopsBetweenStepsAndGoesOn(t *testing.T) {
 	run := testbed.Run(t, "grayscott", 0, sim.Options{Grace: time.Minute})
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)

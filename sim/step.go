@@ -79,9 +79,15 @@ func (r *Run) change(ctx context.Context, alter func(context.Context) error) err
 	return err
 }
 
+// screensItself is set while a GPU is spared the round trips of screening, which can cost more than the steps between them.
+func (r *Run) screensItself() bool { return r.anchor != nil && !r.seeksFault }
+
 // nextStop is the next step at which the host has something to do.
 func (r *Run) nextStop() int {
 	stop := (r.step/screenEvery + 1) * screenEvery
+	if r.screensItself() {
+		stop = math.MaxInt
+	}
 	if len(r.pending) > 0 {
 		stop = min(stop, r.pending[0].Step)
 	}
@@ -106,11 +112,14 @@ func (r *Run) batch(ctx context.Context, target int) error {
 	if r.step >= target {
 		return nil
 	}
-	const duration = 50 * time.Millisecond
+	duration := 50 * time.Millisecond
+	if r.found != nil { // the probe's finding should not wait long
+		duration /= 5
+	}
 	count := min(r.Stretch(r.pace), min(target, r.nextStop())-r.step)
 	seconds := r.passTimes(program.Step, &r.timeStep)
 	ticket, began := r.issue(), time.Now()
-	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count, Seconds: seconds})
+	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count, Screened: r.screensItself(), Seconds: seconds})
 	elapsed := max(time.Since(began), 1)
 	r.keepPassTimes(program.Step, seconds)
 	if r.settle(ticket, ticket, err); err != nil {
@@ -118,8 +127,8 @@ func (r *Run) batch(ctx context.Context, target int) error {
 	}
 	r.step, r.pace = r.step+count, int(time.Duration(count)*duration/elapsed)
 	r.addSample(series{backend: r.backend.name}, elapsed.Seconds()/float64(count))
-	if r.step%screenEvery == 0 {
-		if err := r.screen(ctx); err != nil {
+	if r.step%screenEvery < count {
+		if err := r.screenBatch(ctx); err != nil {
 			return err
 		}
 	}
@@ -146,35 +155,4 @@ func (r *Run) inspect(ctx context.Context, stage program.Stage, buffer int, visi
 		return err
 	}
 	return r.backend.Read(ctx, buffer, visit)
-}
-
-// screen fails if the state holds a NaN or an infinity where the model allows none.
-func (r *Run) screen(ctx context.Context) error {
-	if r.screener == nil { // made once, so that stepping allocates nothing
-		r.screener = func(_ int, faults []uint32) error {
-			for buffer, fault := range faults {
-				if fault != 0 && r.fault[1] == 0 {
-					r.fault = [2]uint32{uint32(buffer), fault}
-				}
-			}
-			return nil
-		}
-	}
-	r.fault = [2]uint32{}
-	if err := r.inspect(ctx, program.Screen, r.program.Faults, r.screener); err != nil || r.fault[1] == 0 {
-		return err
-	}
-	b, word, value := r.program.Buffers[r.fault[0]], int(^r.fault[1]), 0.0
-	err := r.backend.Read(ctx, b.Buffer, func(offset int, words []uint32) error {
-		if word >= offset && word-offset < len(words) {
-			value = program.Decode('f', words[word-offset])
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	r.backend.base = nil // so that a restored run starts without the fault on record
-	r.broken = fmt.Errorf("%s is %v at step %d; --backend checked finds where a NaN first appears", b.Element(word), value, r.step)
-	return r.broken
 }

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"context"
+	"time"
 
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/cpuref/internal/jit"
@@ -13,14 +14,14 @@ import (
 type dispatch struct {
 	code    *jit.Code
 	stencil *program.Stencil
-	storage []*ir.Memory
 	box     [3]int
 	gangs   int
 	// tallies are the memories that each worker accumulates by itself, and the operation that joins the results.
 	tallies map[*ir.Memory]ir.Op
 	workers []dispatchWorker
-	// work is how many instructions the pass took last time.
-	work int
+	// work is how many instructions the pass took last time, and pace the nanoseconds for each, as measured now and then.
+	work, runs int
+	pace       float64
 
 	buffers    *host.Buffers
 	ctx        context.Context
@@ -56,9 +57,9 @@ func findTallies(k *ir.Kernel) map[*ir.Memory]ir.Op {
 
 var identities = map[ir.Op]uint32{ir.And: ir.True, ir.UMin: ir.True, ir.SMin: ^ir.SignBit, ir.SMax: ir.SignBit}
 
-func newDispatch(pass program.Pass, buffers *host.Buffers, threads int) (d *dispatch, err error) {
+func newDispatch(pass program.Pass, buffers *host.Buffers, threads int) (_ runner, err error) {
 	s := plan(pass.Kernel)
-	d = &dispatch{stencil: pass.Stencil, buffers: buffers, box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30}
+	d := &dispatch{stencil: pass.Stencil, buffers: buffers, box: s.box, gangs: s.gangs, workers: make([]dispatchWorker, threads), work: 1 << 30, pace: 1}
 	if threads > 1 {
 		d.tallies = findTallies(pass.Kernel)
 	}
@@ -69,7 +70,6 @@ func newDispatch(pass program.Pass, buffers *host.Buffers, threads int) (d *disp
 	if err != nil {
 		return nil, err
 	}
-	d.storage = d.code.Storage()
 	return d, nil
 }
 
@@ -87,7 +87,7 @@ func (d *dispatch) prepare(worker int) *jit.Thread {
 			}
 		}
 	}
-	for _, mem := range d.storage {
+	for _, mem := range d.code.Storage() {
 		w.thread.Bind(mem, d.buffers.Words(mem.Buffer))
 	}
 	for mem, words := range w.tallies {
@@ -129,15 +129,24 @@ func (d *dispatch) runUnits(thread *jit.Thread, unit, end int) (work int) {
 func (d *dispatch) units() int { return d.box[0] * d.box[1] * d.box[2] }
 
 func (d *dispatch) do(worker, task int) int {
+	const timedEvery = 32
 	thread := d.prepare(worker)
 	thread.Set(ir.Step, d.step, d.seed)
-	return d.runUnits(thread, d.units()*task/d.tasks, d.units()*(task+1)/d.tasks)
+	first, end := d.units()*task/d.tasks, d.units()*(task+1)/d.tasks
+	if task > 0 || d.runs > 2 && d.runs%timedEvery != 0 {
+		return d.runUnits(thread, first, end)
+	}
+	began := time.Now()
+	work := d.runUnits(thread, first, end)
+	d.pace = min(float64(time.Since(began)+1)/float64(max(work, 1)), 2*d.pace) // a thread may have been interrupted
+	return work
 }
 
 func (d *dispatch) run(ctx context.Context, p *pool, batch program.Batch) {
-	// A task of fewer instructions costs more to hand over than to do.
-	const leastTaskWork, tasksPerThread = 1 << 15, 16
-	d.ctx, d.seed, d.step, d.tasks = ctx, batch.Seed, uint32(batch.First), max(1, min(d.units(), d.work/leastTaskWork, tasksPerThread*p.threads))
+	// A shorter task costs more to hand over than to do.
+	const leastTask, tasksPerThread = 8 * time.Microsecond, 16
+	worthwhile := int(min(float64(d.work)*d.pace/float64(leastTask), float64(tasksPerThread*p.threads)))
+	d.ctx, d.seed, d.step, d.tasks, d.runs = ctx, batch.Seed, uint32(batch.First), max(1, min(d.units(), worthwhile)), d.runs+1
 	d.work = p.run(d.tasks, d)
 	if d.joinTallies(); d.stencil != nil {
 		d.buffers.Exchange(d.stencil)

@@ -11,9 +11,10 @@ import (
 // pool spreads tasks over threads. Passes last microseconds, so an idle worker spins for a while before it sleeps.
 type pool struct {
 	threads int
+	sharing *atomic.Int32
 	current atomic.Pointer[job]
-	// wake is nil until the workers are first needed.
-	wake chan struct{}
+	// wake has a channel for each worker that has been needed, from worker 1 on.
+	wake []chan struct{}
 }
 
 // doer does one task, and reports how much work that was.
@@ -36,7 +37,12 @@ type share struct {
 	_    cpu.CacheLinePad
 }
 
-func newPool(threads int) *pool { return &pool{threads: threads} }
+func (p *pool) available() int {
+	if p.sharing.Load() > 0 {
+		return p.threads - (p.threads+1)/4
+	}
+	return p.threads
+}
 
 // spin waits briefly for a condition, and reports whether it came.
 func spin(ready func() bool) bool {
@@ -53,7 +59,7 @@ func spin(ready func() bool) bool {
 
 // run does the tasks, the caller being worker 0, and adds up the work that they report.
 func (p *pool) run(tasks int, d doer) (work int) {
-	helpers := min(p.threads, tasks) - 1
+	helpers := min(p.available(), tasks) - 1
 	if helpers == 0 {
 		for task := range tasks {
 			work += d.do(0, task)
@@ -75,22 +81,30 @@ func (p *pool) run(tasks int, d doer) (work int) {
 }
 
 func (p *pool) rouse(helpers int) {
-	if p.wake == nil {
-		p.wake = make(chan struct{}, p.threads)
-		for worker := 1; worker < p.threads; worker++ {
-			go p.serve(worker, p.wake)
-		}
+	for len(p.wake) < helpers {
+		p.wake = append(p.wake, make(chan struct{}, 1))
+		go p.serve(len(p.wake), p.wake[len(p.wake)-1])
 	}
-	for range helpers - len(p.wake) {
-		p.wake <- struct{}{}
+	for _, wake := range p.wake[:helpers] {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
 	}
 }
 
 func (p *pool) serve(worker int, wake chan struct{}) {
 	var last *job
+	wanted := func() bool {
+		j := p.current.Load()
+		if j == last || worker >= len(j.shares) {
+			return false
+		}
+		last = j
+		return true
+	}
 	for range wake {
-		for spin(func() bool { return p.current.Load() != last }) {
-			last = p.current.Load()
+		for spin(wanted) {
 			last.help(worker)
 		}
 	}
@@ -114,8 +128,8 @@ func (j *job) help(worker int) {
 }
 
 func (p *pool) close() {
-	if p.wake != nil {
-		close(p.wake)
-		p.wake = nil
+	for _, wake := range p.wake {
+		close(wake)
 	}
+	p.wake = nil
 }

@@ -50,7 +50,7 @@ func laneOf(b *ir.Builder, gang *ir.Inst) *ir.Inst {
 }
 
 func plan(k *ir.Kernel) schedule {
-	if k.Find(func(in *ir.Inst) bool { return in.Op == ir.Barrier || in.Mem != nil && in.Mem.Space == ir.Workgroup }) == nil {
+	if !k.Cooperates() {
 		return planGangs(k)
 	}
 	return sweep(k.Groups, divideUp(k.Invocations(), jit.Lanes()), func(b *ir.Builder, group [3]*ir.Inst) {

@@ -9,48 +9,56 @@ import (
 // lead is how many words before a field its memory starts, so that no offset is negative.
 const lead = 16
 
-// rowWriter builds the function that takes some rows of one plane through one step.
-// Only the vectors at the ends of a row pay for wrapping around.
+// rowWriter builds the function that takes part of a plane through one step. Along a row it counts in
+// pieces: each a vector, but the last takes what is left over too. Only the first and the last pay for the edges.
 type rowWriter struct {
 	*program.Stencil
 	ir.Builder
 	from, to []*ir.Memory
+	// rows is how many it does together, which share their loads. If inside is set, none is near a bounded edge.
+	rows   int
+	inside bool
 }
 
+func piecesOf(s *program.Stencil) int { return s.Size[0] / jit.Lanes() }
+
 func (w *rowWriter) build() *ir.Func {
-	lanes, width := jit.Lanes(), w.Size[0]
-	// A short cell is done two vectors to a turn, which halves the loop's own cost.
-	turn := lanes
-	if len(w.Cell.Body) < 64 {
-		turn *= 2
+	lanes, width, last := jit.Lanes(), w.Size[0], piecesOf(w.Stencil)-1
+	middle := w.Stencil
+	if w.inside {
+		middle = w.Inside()
 	}
-	middle := (width - lanes - w.Radius) / turn * turn
-	w.For(w.Input(firstY), w.Input(endY), 1, func(y *ir.Inst) {
-		w.vector(ir.Word(0), 0, y)
-		w.For(ir.Word(0), ir.Word(middle), turn, func(x *ir.Inst) {
-			for left := lanes; left <= turn; left += lanes {
-				w.vector(x, left, y)
+	cellOf := func(piece *ir.Inst) *ir.Inst {
+		return w.With(ir.Mul, w.With(ir.Sub, w.With(ir.UMin, w.With(ir.UMax, piece, 1), last), 1), lanes)
+	}
+	w.For(w.Input(firstY), w.Input(endY), w.rows, func(y *ir.Inst) {
+		w.If(w.With(ir.Eq, w.Input(firstX), 0), func() { w.vectors(w.Stencil, ir.Word(0), 0, y) }, nil)
+		w.For(cellOf(w.Input(firstX)), cellOf(w.Input(endX)), lanes, func(x *ir.Inst) { w.vectors(middle, x, lanes, y) })
+		w.If(w.With(ir.Eq, w.Input(endX), last+1), func() {
+			// The last vector may overlap the one before, and writes the same values again.
+			for x := max(last, 1) * lanes; x < width; x += lanes {
+				w.vectors(w.Stencil, ir.Word(0), min(x, width-lanes), y)
 			}
-		})
-		// The last vector may overlap the one before, and writes the same values again.
-		for x := lanes + middle; x < width; x += lanes {
-			w.vector(ir.Word(0), min(x, width-lanes), y)
-		}
+		}, nil)
 	})
 	return w.Finish()
 }
 
-// vector updates the cells of one gang, from x+left on.
-func (w *rowWriter) vector(x *ir.Inst, left int, y *ir.Inst) {
-	column := w.Op(ir.Add, x, w.Input(ir.Lane))
+// vectors updates one gang's cells in each row, from x+left on.
+func (w *rowWriter) vectors(s *program.Stencil, x *ir.Inst, left int, y *ir.Inst) {
+	column, width := w.Op(ir.Add, x, w.Input(ir.Lane)), w.Size[0]
 	at := program.Place{w.With(ir.Add, column, left), y, w.Input(atZ)}
-	rowStart := func(tap program.Tap) *ir.Inst {
-		return w.Index(&w.Builder, program.Place{ir.Word(0), y, at[2]}, [3]int{0, tap.At[1], tap.At[2]})
+	// index gives a row's place as an offset from the first where that is safe, which spares a register.
+	index := func(dy, dz int) (*ir.Inst, int) {
+		if w.inside {
+			return w.Op(ir.Add, w.Index(&w.Builder, program.Place{ir.Word(0), w.With(ir.Sub, y, w.Radius), at[2]}, [3]int{0, 0, dz}), column), (dy + w.Radius) * width
+		}
+		return w.Op(ir.Add, w.Index(&w.Builder, program.Place{ir.Word(0), y, at[2]}, [3]int{0, dy, dz}), column), 0
 	}
-	results := w.Apply(&w.Builder, at, 0, func(tap program.Tap) *ir.Inst {
-		mem, dx, width := w.from[tap.Field], tap.At[0], w.Size[0]
-		straight := w.Load(mem, w.Op(ir.Add, rowStart(tap), column), lead+left+dx, ir.Yes)
-		first, wrapped := left+dx, 0
+	read := func(tap program.Tap) *ir.Inst {
+		start, offset := index(tap.At[1], tap.At[2])
+		first, wrapped := left+tap.At[0], 0
+		straight := w.Load(w.from[tap.Field], start, offset+lead+first, ir.Yes)
 		switch {
 		case x.Op != ir.Const:
 			return straight
@@ -61,10 +69,17 @@ func (w *rowWriter) vector(x *ir.Inst, left int, y *ir.Inst) {
 		default:
 			return straight
 		}
-		inside := w.With(ir.ULt, w.With(ir.Add, at[0], dx), width)
-		return w.Op(ir.Select, inside, straight, w.Load(mem, w.Op(ir.Add, rowStart(tap), column), lead+wrapped, ir.Yes))
-	})
-	for field, result := range results {
-		w.Store(w.to[field], w.Op(ir.Add, rowStart(program.Tap{}), column), lead+left, ir.Yes, result)
+		inside := w.With(ir.ULt, w.With(ir.Add, at[0], tap.At[0]), width)
+		return w.Op(ir.Select, inside, straight, w.Load(w.from[tap.Field], start, offset+lead+wrapped, ir.Yes))
+	}
+	for row := range w.rows {
+		results := s.Apply(&w.Builder, program.Place{at[0], w.With(ir.Add, y, row), at[2]}, ir.Word(0), func(tap program.Tap) *ir.Inst {
+			tap.At[1] += row
+			return read(tap)
+		})
+		for field, result := range results {
+			start, offset := index(row, 0)
+			w.Store(w.to[field], start, offset+lead+left, ir.Yes, result)
+		}
 	}
 }

@@ -2,14 +2,17 @@
 package vector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/twinsim/twinsim/cpuref/internal/host"
 	"github.com/twinsim/twinsim/cpuref/internal/jit"
 	"github.com/twinsim/twinsim/cpuref/interp"
+	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
@@ -17,6 +20,8 @@ import (
 type Device struct {
 	// Threads defaults to the cores that the process may use.
 	Threads int
+	// Sharing, while above zero, leaves some of the cores to other work.
+	Sharing *atomic.Int32
 }
 
 func (d Device) threads() int {
@@ -54,7 +59,7 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	if jit.Unit() == "" {
 		return interp.Device{}.Load(ctx, p)
 	}
-	in := &instance{Buffers: host.New(&program.Program{}), pool: newPool(d.threads()), compiled: map[program.Pass]runner{}}
+	in := &instance{Buffers: host.New(&program.Program{}), pool: &pool{threads: d.threads(), sharing: cmp.Or(d.Sharing, new(atomic.Int32))}, compiled: map[program.Pass]runner{}}
 	if err := in.Become(ctx, p); err != nil {
 		in.Close()
 		return nil, err
@@ -79,22 +84,35 @@ func (in *instance) keepOnly(passes []program.Pass) {
 	}
 }
 
-func (in *instance) compile(stage program.Stage) (_ []runner, err error) {
-	for _, pass := range in.Program.Stages[stage][len(in.stages[stage]):] {
-		r := in.compiled[pass]
-		switch {
-		case r != nil:
-		case suitsWavefront(pass.Stencil):
-			r, err = newWavefront(pass.Stencil, in.Buffers, in.pool.threads)
-		default:
-			r, err = newDispatch(pass, in.Buffers, in.pool.threads)
-		}
-		if err != nil {
-			return nil, err
-		}
-		in.compiled[pass], in.stages[stage] = r, append(in.stages[stage], r)
+func (in *instance) compile(stage program.Stage) ([]runner, error) {
+	passes := in.Program.Stages[stage]
+	if len(in.stages[stage]) == len(passes) {
+		return in.stages[stage], nil
 	}
-	return in.stages[stage], nil
+	runners := make([]runner, len(passes))
+	err := machine.Each(len(passes), func(i int) (err error) {
+		runners[i], err = in.runnerFor(passes[i])
+		return err
+	})
+	for i, r := range runners {
+		if r != nil {
+			in.compiled[passes[i]] = r
+		}
+	}
+	if err == nil {
+		in.stages[stage] = runners
+	}
+	return runners, err
+}
+
+func (in *instance) runnerFor(pass program.Pass) (runner, error) {
+	switch {
+	case in.compiled[pass] != nil:
+		return in.compiled[pass], nil
+	case suitsWavefront(pass.Stencil):
+		return newWavefront(pass.Stencil, in.Buffers, in.pool.threads)
+	}
+	return newDispatch(pass, in.Buffers, in.pool.threads)
 }
 
 func (in *instance) Stride() int {

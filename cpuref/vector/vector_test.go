@@ -12,6 +12,7 @@ import (
 
 	"github.com/twinsim/twinsim/cpuref/vector"
 	"github.com/twinsim/twinsim/internal/testbed"
+	"github.com/twinsim/twinsim/sim"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
@@ -49,4 +50,16 @@ func TestContendedAtomicsLoseNothing(t *testing.T) {
 	assert.Equal(t, []int32{-255998, -255999}, []int32{int32(state["tallied"][0]), int32(state["tallied"][1])})
 	assert.Equal(t, []uint32{3 * 256000}, state["ticket"])
 	assert.NotContains(t, state["seen"], uint32(2))
+}
+
+func TestSlicesLargerThanTheCacheGiveWhatOneStepAtATimeDoes(t *testing.T) {
+	for name, params := range map[string]testbed.Params{
+		"grayscott": {"width": 20011, "height": 113, "stencil": 9}, "../../examples/brusselator": {"width": 203, "height": 190, "depth": 33},
+	} {
+		whole, stepwise := testbed.Run(t, name, 59, sim.Options{Params: params, Threads: 2}), testbed.Run(t, name, 0, sim.Options{Params: params, Threads: 7})
+		for range 59 {
+			require.NoError(t, stepwise.Step(t.Context(), 1))
+		}
+		assert.Equal(t, testbed.Hash(t, stepwise), testbed.Hash(t, whole), name)
+	}
 }

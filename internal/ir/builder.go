@@ -163,6 +163,12 @@ func (b *Builder) For(first, end *Inst, stride int, body func(i *Inst)) {
 	})
 }
 
+// Rolled is For from 0, for a loop that must not be unrolled.
+func (b *Builder) Rolled(end *Inst, stride int, body func(i *Inst)) {
+	b.For(Word(0), end, stride, body)
+	b.block[len(b.block)-1].Rolled = true
+}
+
 // Unflatten splits a linear index into x, y and z.
 func (b *Builder) Unflatten(index *Inst, extent [3]int) [3]*Inst {
 	row := b.With(UDiv, index, extent[0])
@@ -238,7 +244,7 @@ func (b *Builder) InlineAt(k *Kernel, global, local, group [3]*Inst, localIndex 
 func (b *Builder) InlineInGroup(k *Kernel, group [3]*Inst, localIndex *Inst) {
 	cleared := false
 	for _, use := range k.Uses() {
-		if use.Space == Workgroup {
+		if use.Space == Workgroup && !use.Trusted {
 			cleared = true
 			b.For(Word(0), Word(use.Words), k.Invocations(), func(i *Inst) {
 				index := b.Op(Add, i, localIndex)
@@ -247,7 +253,7 @@ func (b *Builder) InlineInGroup(k *Kernel, group [3]*Inst, localIndex *Inst) {
 		}
 	}
 	if cleared {
-		b.Barrier()
+		b.Emit(&Inst{Op: Barrier, Imm: WorkgroupOnly})
 	}
 	var global [3]*Inst
 	local := b.Unflatten(localIndex, k.Size)

@@ -55,23 +55,3 @@ func dropDeadCode(f *Func) {
 	}
 	f.Body = sweep(f.Body)
 }
-
-// DelayParams moves each parameter of an optimised Func to just before its first use.
-func DelayParams(f *Func) {
-	var body []*Inst
-	placed := make([]bool, f.Insts)
-	place := func(values []*Inst) {
-		for _, value := range values {
-			if value.Op == Param && !placed[value.ID] {
-				body, placed[value.ID] = append(body, value), true
-			}
-		}
-	}
-	for i, in := range f.Body {
-		if Walk(f.Body[i:i+1], func(user *Inst) { place(user.Operands()) }); in.Op != Param {
-			body = append(body, in)
-		}
-	}
-	place(f.Results)
-	f.Body = body
-}

@@ -75,6 +75,9 @@ const (
 	Note    // shows Args[0] to a trace, as Label
 )
 
+// WorkgroupOnly, as the Imm of a Barrier, says that nothing passes through storage. Ordering that is slow on a GPU.
+const WorkgroupOnly = 1
+
 // Pure reports whether the result depends on the operands alone.
 func (op Op) Pure() bool { return op <= FToU }
 
@@ -153,7 +156,7 @@ type Memory struct {
 	Stride int      // words in one element, for reports
 	Buffer int      // Storage: which of the program's buffers
 	Data   []uint32 // Table: the contents
-	// Trusted memory belongs to a backend's own schedule, whose indices are in range even where unused.
+	// Trusted memory belongs to a backend's own schedule, whose indices are in range even where unused, and which needs no zeros.
 	Trusted bool
 }
 
@@ -183,6 +186,7 @@ type Inst struct {
 	Bool    bool // the value is a boolean
 	Float   bool // Store: the word is an f32
 	Uniform bool // Load: the whole workgroup reads the same word
+	Rolled  bool // Loop: it is not to be unrolled
 	level   int16
 	Imm     uint32
 	ID      int32 // dense within the Func; unset for a Const
@@ -228,6 +232,13 @@ func (k *Kernel) Invocations() int { return k.Size[0] * k.Size[1] * k.Size[2] }
 
 // GroupCount is the number of workgroups in the dispatch.
 func (k *Kernel) GroupCount() int { return k.Groups[0] * k.Groups[1] * k.Groups[2] }
+
+// Cooperates reports whether the invocations of a workgroup have anything to do with one another.
+func (k *Kernel) Cooperates() bool {
+	return k.Find(func(in *Inst) bool {
+		return in.Op == Barrier || in.Op == Shuffle || in.Mem != nil && in.Mem.Space == Workgroup
+	}) != nil
+}
 
 // Walk visits a block and the blocks within it, in order.
 func Walk(block []*Inst, visit func(*Inst)) {

@@ -141,7 +141,7 @@ func (o *optimizer) merge(then, otherwise arm, join func(a, b *Inst) *Inst) {
 
 // unroll replays a loop turn by turn, and takes it all back unless a certain Break comes soon.
 func (o *optimizer) unroll(old *Inst) bool {
-	if o.rolled[old] {
+	if old.Rolled || o.rolled[old] {
 		return false
 	}
 	turns, work := maxUnrolledTurns, maxUnrolledWork
@@ -153,7 +153,10 @@ func (o *optimizer) unroll(old *Inst) bool {
 	s := o.top()
 	o.loop = &loopState{unrolling: true, level: len(o.scopes) - 1, workLimit: o.work + work}
 	for turn := 0; turn <= turns && !s.broken && !o.loop.abandoned && o.work < o.loop.workLimit; turn++ {
-		o.replay(old.Body)
+		// Copies of an inner loop only crowd the instruction cache, unless they let an array live in registers.
+		if o.replay(old.Body); turn == 1 && !s.broken && !o.tuning.Evaluate && (&Func{Body: s.block}).Has(Loop) && !touchesPrivate(old) {
+			o.loop.abandoned = true
+		}
 	}
 	done := s.broken && !o.loop.abandoned
 	o.loop = outer
@@ -164,6 +167,10 @@ func (o *optimizer) unroll(old *Inst) bool {
 		o.rolled[old] = true
 	}
 	return done
+}
+
+func touchesPrivate(loop *Inst) bool {
+	return (&Func{Body: loop.Body}).Find(func(in *Inst) bool { return in.Mem != nil && in.Mem.Space == Private }) != nil
 }
 
 func (o *optimizer) leaveLoop() {
@@ -193,7 +200,7 @@ func (o *optimizer) assignedIn(block []*Inst) (variables []int) {
 
 // roll replays a loop as a loop.
 func (o *optimizer) roll(old *Inst) {
-	in := &Inst{Op: Loop, Pos: old.Pos}
+	in := &Inst{Op: Loop, Rolled: old.Rolled, Pos: old.Pos}
 	outer, mark := o.loop, len(o.trail)
 	state := &loopState{assigned: o.assignedIn(old.Body)}
 	o.loop = state

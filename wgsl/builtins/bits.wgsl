@@ -12,7 +12,8 @@ fn countLeadingZeros_u32(x: u32) -> u32 {
     return countOneBits(~smeared);
 }
 
-fn countTrailingZeros_u32(x: u32) -> u32 { return countOneBits(~x & (x - 1)); }
+// The lowest bit alone is a power of two, whose float has the count in its exponent.
+fn countTrailingZeros_u32(x: u32) -> u32 { return min(((bitcast<u32>(f32(i32(x & ~(x - 1)))) >> 23) & 255) - 127, 32); }
 fn firstLeadingBit_u32(x: u32) -> u32 { return 31 - countLeadingZeros(x); }
 fn firstTrailingBit_u32(x: u32) -> u32 { return select(countTrailingZeros(x), 0xffffffff, x == 0); }
 

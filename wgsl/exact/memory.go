@@ -14,6 +14,8 @@ type memory struct {
 	// width is the number of words in an element: more than one where every access is aligned.
 	width          uint32
 	atomic, signed bool
+	// slabs are the parts of a buffer that has been cut. All but the last are the same power of two long.
+	slabs []*ir.Memory
 }
 
 func (m *memory) element() string {
@@ -28,11 +30,14 @@ func (m *memory) element() string {
 	return "u32"
 }
 
-func layOutMemories(f *ir.Func) map[*ir.Memory]*memory {
+func layOutMemories(f *ir.Func, slabs [][]*ir.Memory) map[*ir.Memory]*memory {
 	memories := map[*ir.Memory]*memory{}
 	for i, use := range f.Uses() {
 		m := &memory{name: fmt.Sprint("m", i), width: 1, atomic: use.Atomic}
-		if use.Space == ir.Storage && !use.Atomic {
+		if m.slabs = []*ir.Memory{use.Memory}; use.Space == ir.Storage && slabs != nil {
+			m.slabs = slabs[use.Buffer]
+		}
+		if use.Space <= ir.Workgroup && !use.Atomic {
 			m.width = 1 << min(2, bits.TrailingZeros(uint(use.Words)))
 		}
 		memories[use.Memory] = m
@@ -61,11 +66,20 @@ func layOutMemories(f *ir.Func) map[*ir.Memory]*memory {
 	return memories
 }
 
-func (m *memory) place(in *ir.Inst) string {
-	if in.Args[0].Op == ir.Const {
-		return fmt.Sprintf("%s[%du]", m.name, (in.Args[0].Imm+in.Imm)/m.width)
+func (m *memory) slabName(slab int) string { return fmt.Sprint(m.name, "_", slab) }
+
+// at gives a statement about the element that an access touches, in whichever slab that lies.
+func (m *memory) at(in *ir.Inst, statement func(place string) string) string {
+	index := fmt.Sprintf("((%s >> %du) + %du)", name(in.Args[0]), bits.TrailingZeros32(m.width), in.Imm/m.width)
+	if len(m.slabs) == 1 {
+		return statement(m.slabName(0) + "[" + index + "]")
 	}
-	return fmt.Sprintf("%s[(%s >> %du) + %du]", m.name, name(in.Args[0]), bits.TrailingZeros32(m.width), in.Imm/m.width)
+	elements := m.slabs[0].Words / int(m.width)
+	text := fmt.Sprintf("switch %s / %du {", index, elements)
+	for slab := range m.slabs {
+		text += fmt.Sprintf(" case %du: { %s }", slab, statement(fmt.Sprintf("%s[%s %% %du]", m.slabName(slab), index, elements)))
+	}
+	return text + " default: {} }"
 }
 
 // toElement and fromElement convert between words and a signed atomic's values.
@@ -96,29 +110,35 @@ func (p *printer) guarded(ok *ir.Inst, statement string) {
 func (p *printer) access(block []*ir.Inst) int {
 	first := block[0]
 	m, ok := p.memories[first.Mem], first.Args[1]
-	run, place := ir.AccessRun(block, m.width-first.Imm%m.width), m.place(first)
+	run := ir.AccessRun(block, m.width-first.Imm%m.width)
 	if first.Op == ir.Store {
 		values := make([]string, len(run))
 		for i, in := range run {
 			values[i] = name(in.Args[2])
 		}
-		if m.atomic {
-			p.guarded(ok, fmt.Sprintf("atomicStore(&%s, %s);", place, m.toElement(values[0])))
-		} else {
-			p.guarded(ok, fmt.Sprintf("%s = %s(%s);", place, m.element(), strings.Join(values, ", ")))
-		}
+		p.guarded(ok, m.at(first, func(place string) string {
+			if m.atomic {
+				return fmt.Sprintf("atomicStore(&%s, %s);", place, m.toElement(values[0]))
+			}
+			return fmt.Sprintf("%s = %s(%s);", place, m.element(), strings.Join(values, ", "))
+		}))
 		return len(run)
 	}
-	if m.atomic {
-		place = m.fromElement("atomicLoad(&" + place + ")")
+	element, declaration := fmt.Sprint("e", first.ID), "let "
+	if len(m.slabs) > 1 {
+		p.line("var %s = %s();", element, map[bool]string{false: m.element(), true: "u32"}[m.atomic])
+		declaration = ""
 	}
-	if m.width > 1 {
-		p.line("let e%d = %s;", first.ID, place)
-	}
+	p.line("%s", m.at(first, func(place string) string {
+		if m.atomic {
+			place = m.fromElement("atomicLoad(&" + place + ")")
+		}
+		return declaration + element + " = " + place + ";"
+	}))
 	for _, in := range run {
-		value := place
+		value := element
 		if m.width > 1 {
-			value = fmt.Sprintf("e%d.%c", first.ID, "xyzw"[in.Imm%m.width])
+			value += "." + "xyzw"[in.Imm%m.width:][:1]
 		}
 		if !ok.Is(ir.True) {
 			value = fmt.Sprintf("select(K.zero, %s, %s)", value, name(ok))
@@ -134,25 +154,26 @@ var atomicNames = map[ir.AtomicKind]string{
 }
 
 func (p *printer) atomic(in *ir.Inst) {
-	m := p.memories[in.Mem]
-	place, operand, result := "&"+m.place(in), name(in.Args[2]), fmt.Sprint("r", in.ID)
+	m, result := p.memories[in.Mem], fmt.Sprint("r", in.ID)
+	p.line("var %s = 0u;", result)
+	p.guarded(in.Args[1], m.at(in, func(place string) string { return m.atomicStatement(in, "&"+place, result) }))
+	p.line("let %s = %s;", name(in), result)
+}
+
+func (m *memory) atomicStatement(in *ir.Inst, place, result string) string {
+	operand := name(in.Args[2])
 	assign := func(format string, args ...any) string {
 		return result + " = " + m.fromElement(fmt.Sprintf(format, args...)) + ";"
 	}
-	var statement string
 	switch {
 	case in.Kind == ir.AtomicLoad:
-		statement = assign("atomicLoad(%s)", place)
+		return assign("atomicLoad(%s)", place)
 	case in.Kind == ir.AtomicCompareExchange:
-		statement = assign("atomicCompareExchangeWeak(%s, %s, %s).old_value", place, m.toElement(name(in.Args[3])), m.toElement(operand))
+		return assign("atomicCompareExchangeWeak(%s, %s, %s).old_value", place, m.toElement(name(in.Args[3])), m.toElement(operand))
 	case m.signed && (in.Kind == ir.AtomicUMin || in.Kind == ir.AtomicUMax): // the memory holds atomics of both types
 		combined := fmt.Sprintf(integerForms[ir.Combiner[in.Kind]], result, operand)
-		statement = fmt.Sprintf("loop { %s if atomicCompareExchangeWeak(%s, I(%s), I(%s)).exchanged { break; } }",
+		return fmt.Sprintf("loop { %s if atomicCompareExchangeWeak(%s, I(%s), I(%s)).exchanged { break; } }",
 			assign("atomicLoad(%s)", place), place, result, combined)
-	default:
-		statement = assign("%s(%s, %s)", atomicNames[in.Kind], place, m.toElement(operand))
 	}
-	p.line("var %s = 0u;", result)
-	p.guarded(in.Args[1], statement)
-	p.line("let %s = %s;", name(in), result)
+	return assign("%s(%s, %s)", atomicNames[in.Kind], place, m.toElement(operand))
 }

@@ -20,8 +20,8 @@ type printer struct {
 	text        strings.Builder
 }
 
-func newPrinter(f *ir.Func, lowering Lowering) *printer {
-	return &printer{secrecy: findSecrets(f), lowering: lowering, memories: layOutMemories(f), helpers: []string{"I", "W", "flush"}}
+func newPrinter(f *ir.Func, target Target) *printer {
+	return &printer{secrecy: findSecrets(f), lowering: target.Lowering, memories: layOutMemories(f, target.Slabs), helpers: []string{"I", "W", "flush"}}
 }
 
 var integerForms = map[ir.Op]string{
@@ -40,6 +40,7 @@ var floatHelpers = map[ir.Op]string{
 
 var inputNames = map[ir.InputKind]string{
 	ir.GroupX: "group.x", ir.GroupY: "group.y", ir.GroupZ: "group.z", ir.LocalIndex: "local", ir.Step: "K.step", ir.Seed: "K.seed",
+	ir.Argument: "K.steps",
 }
 
 func (p *printer) line(format string, args ...any) {
@@ -119,7 +120,7 @@ func (p *printer) inst(in *ir.Inst) {
 	case ir.Break:
 		p.line("break;")
 	case ir.Barrier:
-		if p.line("workgroupBarrier();"); p.ordersStorage {
+		if p.line("workgroupBarrier();"); p.ordersStorage && in.Imm != ir.WorkgroupOnly {
 			p.line("storageBarrier();")
 		}
 	case ir.Atomic:
@@ -143,6 +144,8 @@ func (p *printer) expression(in *ir.Inst) string {
 	var operands []any
 	for i, arg := range in.Operands() {
 		switch {
+		case p.lowering.ShowsConstants && harmlessIfSeen(in.Op, arg):
+			operands = append(operands, name(arg))
 		case in.Op.ReadsFloats():
 			operands = append(operands, p.floatOperand(arg))
 		case in.Op == ir.Sub && arg.Is(0): // NVIDIA's driver gets max(max(x, -x), x) wrong when it sees the negation

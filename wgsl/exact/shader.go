@@ -17,6 +17,8 @@ type Target struct {
 	CapsLoops bool
 	// StoredConstants makes binding 0 storage. Some lavapipes compile the values of a uniform into the shader, and so see through every fence.
 	StoredConstants bool
+	// Slabs gives, for each buffer, the parts that are bound in its place.
+	Slabs [][]*ir.Memory
 }
 
 // SubgroupWidth is the width that a Shuffle assumes.
@@ -28,12 +30,13 @@ const (
 	FaultSubgroupWidth = 2
 )
 
-// Uniform gives the words of binding 0 for one step.
-func Uniform(seed, step uint32) [8]uint32 {
-	return [8]uint32{0, math.Float32bits(1), ir.SignBit, 2, step, seed}
+// Uniform gives the words of binding 0 for a dispatch that takes some steps. Their number is its Argument.
+func Uniform(seed, step, steps uint32) [8]uint32 {
+	return [8]uint32{0, math.Float32bits(1), ir.SignBit, 2, step, seed, steps}
 }
 
-const constantsType = "struct Constants { zero: u32, one: f32, negative_zero: f32, two: u32, step: u32, seed: u32 }\n"
+const constantsType = "struct Constants { zero: u32, one: u32, negative_zero: u32, two: u32, step: u32, seed: u32, steps: u32 }\n" +
+	"var<private> one: f32;\nvar<private> negative_zero: f32;\n"
 
 // Shader is WGSL text with an entry point `main`, and how to dispatch it.
 type Shader struct {
@@ -48,9 +51,10 @@ type Shader struct {
 
 // Lower prints a kernel for a device.
 func Lower(k *ir.Kernel, target Target) *Shader {
+	k = regroup(k)
 	f, groups := schedule(k, target.MaxGroups)
 	s := &Shader{Groups: groups, Invocations: k.Invocations()}
-	p := newPrinter(f, target.Lowering)
+	p := newPrinter(f, target)
 	p.hidesCounts = target.CapsLoops // the same driver takes exponential time over a loop that it has unrolled
 	var globals strings.Builder
 	if target.StoredConstants {
@@ -59,21 +63,28 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 	} else {
 		globals.WriteString("@group(0) @binding(0) var<uniform> K: Constants;\n")
 	}
+	spread := "0u"
+	if target.Lowering.ShowsConstants { // an instruction has room for only one operand that is not in a lane's own register
+		spread = "(local & K.zero)"
+	}
+	p.line("one = bitcast<f32>(K.one | %s);\nnegative_zero = bitcast<f32>(K.negative_zero | %[1]s);", spread)
 	for _, use := range f.Uses() {
 		m := p.memories[use.Memory]
 		switch use.Space {
 		case ir.Storage:
-			s.Buffers = append(s.Buffers, use)
 			access := map[bool]string{false: "read", true: "read_write"}[use.Written]
-			fmt.Fprintf(&globals, "@group(0) @binding(%d) var<storage, %s> %s: array<%s>;\n", len(s.Buffers), access, m.name, m.element())
+			for i, slab := range m.slabs {
+				s.Buffers = append(s.Buffers, ir.Use{Memory: slab, Written: use.Written})
+				fmt.Fprintf(&globals, "@group(0) @binding(%d) var<storage, %s> %s: array<%s>;\n", len(s.Buffers), access, m.slabName(i), m.element())
+			}
 			p.ordersStorage = p.ordersStorage || use.Read && use.Written
 		case ir.Workgroup:
 			s.WorkgroupBytes += 4 * use.Words
-			fmt.Fprintf(&globals, "var<workgroup> %s: array<%s, %d>;\n", m.name, m.element(), use.Words)
+			fmt.Fprintf(&globals, "var<workgroup> %s: array<%s, %d>;\n", m.slabName(0), m.element(), use.Words/int(m.width))
 		case ir.Private:
-			p.line("var %s: array<u32, %d>;", m.name, use.Words)
+			p.line("var %s: array<u32, %d>;", m.slabName(0), use.Words)
 		case ir.Table:
-			fmt.Fprintf(&globals, "var<private> %s = array<u32, %d>(%s);\n", m.name, use.Words, strings.ReplaceAll(strings.Trim(fmt.Sprint(use.Data), "[]"), " ", ", "))
+			fmt.Fprintf(&globals, "var<private> %s = array<u32, %d>(%s);\n", m.slabName(0), use.Words, strings.ReplaceAll(strings.Trim(fmt.Sprint(use.Data), "[]"), " ", ", "))
 		}
 	}
 	p.declareVars(f)
@@ -96,6 +107,22 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 	s.Text = fmt.Sprintf("%s%s%s@compute @workgroup_size(%d)\nfn main(%s) {\n%s}\n",
 		constantsType, globals.String(), target.Lowering.define(p.helpers), s.Invocations, inputs, p.text.String())
 	return s
+}
+
+// regroup joins small workgroups whose invocations share nothing, since a GPU holds only so many at a time.
+func regroup(k *ir.Kernel) *ir.Kernel {
+	const wanted, fewestGroups = 256, 1024
+	joined := min(wanted/k.Invocations(), k.Groups[0]/fewestGroups)
+	if joined < 2 || k.Cooperates() {
+		return k
+	}
+	b := &ir.Builder{}
+	local := b.Input(ir.LocalIndex)
+	x := b.Op(ir.Add, b.With(ir.Mul, b.Input(ir.GroupX), joined), b.With(ir.UDiv, local, k.Invocations()))
+	b.If(b.With(ir.ULt, x, k.Groups[0]), func() {
+		b.InlineInGroup(k, [3]*ir.Inst{x, b.Input(ir.GroupY), b.Input(ir.GroupZ)}, b.With(ir.URem, local, k.Invocations()))
+	}, nil)
+	return &ir.Kernel{Func: b.Finish(), Size: [3]int{joined * k.Invocations(), 1, 1}, Groups: [3]int{(k.Groups[0] + joined - 1) / joined, k.Groups[1], k.Groups[2]}}
 }
 
 // schedule rewrites a kernel for flat workgroups, and folds a dispatch that is too long on some axis.

@@ -45,7 +45,16 @@ func (l *libraryShader) constant(name string) int { return int(must(l.Eval(name)
 
 func (l *libraryShader) run(entry string, invocations int) {
 	bind := func(b wgsl.Binding) (*ir.Memory, error) { return l.buffers[b.Name], nil }
-	l.assembler.add(program.Pass{Kernel: must(dispatch(l.Shader, entry, []int{invocations}, bind))})
+	kernel := must(dispatch(l.Shader, entry, []int{invocations}, bind))
+	// Whatever their input, these passes stay within their workgroup memory, and share nothing else.
+	ir.Walk(kernel.Body, func(in *ir.Inst) {
+		if in.Op == ir.Barrier {
+			in.Imm = ir.WorkgroupOnly
+		} else if in.Mem != nil && in.Mem.Space == ir.Workgroup {
+			in.Args[1] = ir.Yes
+		}
+	})
+	l.assembler.add(program.Pass{Kernel: kernel})
 }
 
 // wordBuffers looks up distinct buffers of u32.
@@ -127,12 +136,33 @@ func (a *assembler) addSort(keys, values *ir.Memory, keyBits int) {
 }
 
 func (a *assembler) addBin(cells, order, starts *ir.Memory) {
-	l := a.library(nil, "bin")
-	l.buffers = map[string]*ir.Memory{"cells": cells, "order": order, "starts": starts}
-	l.run("clear_counts", starts.Words)
-	l.run("count_points", cells.Words)
+	n, l := cells.Words, a.library(nil, "bin")
+	table := func(name string, words int) *ir.Memory { return a.scratch(fmt.Sprintf("(%d %s)", words, name), words) }
+	parts, crowded := table("parts", n+1), table("crowded", 1)
+	l.buffers = map[string]*ir.Memory{
+		"cells": cells, "order": order, "starts": starts, "cell_counts": starts, "parts": parts, "part_counts": parts,
+		"tickets": table("tickets", n), "members": table("members", 2*n), "crowded": crowded,
+	}
+	l.run("clear_counts", max(starts.Words, parts.Words))
+	l.run("take_tickets", n)
 	a.addScan(starts)
-	a.addSort(cells, order, bits.Len(uint(starts.Words-1)))
+	a.onlyIf(crowded, func() {
+		l.run("split_crowds", n)
+		a.addScan(parts)
+	})
+	l.run("seat_points", n)
+	l.run("rank_points", n)
+}
+
+// onlyIf makes some passes do nothing while a word is zero.
+func (a *assembler) onlyIf(flag *ir.Memory, add func()) {
+	before := len(a.program.Stages[a.stage])
+	add()
+	for _, pass := range a.program.Stages[a.stage][before:] {
+		b := &ir.Builder{}
+		b.If(b.With(ir.Eq, b.Load(flag, ir.Word(0), 0, ir.Yes), 0), nil, func() { b.Call(pass.Kernel.Func, nil) })
+		pass.Kernel.Func = b.Finish()
+	}
 }
 
 func (a *assembler) addCompact(spec passSpec) error {

@@ -65,6 +65,35 @@ step = [{ sum = "sums", into = "total" }, { min = "sums", into = "least" }, { ma
 	}
 }
 
+func TestBinsListPointsByCellAndThenByIndex(t *testing.T) {
+	const n, cellCount = 2500, 300
+	random := randomWords(n, cellCount)
+	for name, cellOf := range map[string]func(i uint32) uint32{
+		"spread":        func(i uint32) uint32 { return random[i] },
+		"all in one":    func(uint32) uint32 { return 7 },
+		"some crowded":  func(i uint32) uint32 { return random[i] * random[i] * random[i] / cellCount / cellCount },
+		"sorted crowds": func(i uint32) uint32 { return (n - i) / 65 * min(i%50, 1) },
+		"many nowhere":  func(i uint32) uint32 { return random[i] << (i % 3 * 12) },
+	} {
+		cells, order, starts := make([]uint32, n), make([]uint32, n), make([]uint32, cellCount+1)
+		for i := range uint32(n) {
+			cells[i], order[i] = cellOf(i), i
+			for later := min(cells[i], cellCount) + 1; later <= cellCount; later++ {
+				starts[later]++
+			}
+		}
+		slices.SortStableFunc(order, func(a, b uint32) int { return cmp.Compare(min(cells[a], cellCount), min(cells[b], cellCount)) })
+		trial := trialOf(t, fmt.Sprintf("buffers = { cells.shape = [%d], order.shape = [%[1]d], starts.shape = [%d] }\n", n, cellCount+1)+
+			`step = [{ bin = "cells", order = "order", starts = "starts" }]`,
+			storage("cells: array<u32>", "order: array<u32>", "starts: array<u32>"), 1, map[string][]uint32{"cells": cells})
+		everywhere(t, func(t *testing.T, d program.Device) {
+			state := testbed.Finish(t, d, trial)
+			assert.Equal(t, order, state["order"], name)
+			assert.Equal(t, starts, state["starts"], name)
+		})
+	}
+}
+
 func TestASortHeedsOnlyTheLowBits(t *testing.T) {
 	const n = 1 << 16
 	for _, bits := range []int{1, 5, 8, 19} {

@@ -46,10 +46,10 @@ func (a *assembler) addStencil(spec passSpec) error {
 	if err != nil {
 		return fmt.Errorf("stencil %s: %w", name, err)
 	}
-	if s.Cell, err = a.shader.Function(name, a.bind); err != nil {
+	if s.Inner, err = a.shader.Function(name, a.bind); err != nil {
 		return err
 	}
-	if in := s.Cell.Find(func(in *ir.Inst) bool {
+	if in := s.Inner.Find(func(in *ir.Inst) bool {
 		return in.Op == ir.Barrier || in.Mem != nil && in.Mem.Space < ir.Private && (in.Op != ir.Load || slices.Contains(s.Fields, in.Mem))
 	}); in != nil {
 		return &source.Error{Pos: in.Pos, Message: "a stencil reads its fields through its parameter, and writes nothing but its result"}
@@ -58,8 +58,10 @@ func (a *assembler) addStencil(spec passSpec) error {
 		return fmt.Errorf("stencil %s: %w", name, err)
 	}
 	plain := s.Plain(name, floats)
-	s.Cell = ir.Optimize(s.Cell, ir.Tuning{})
+	s.Cell, s.Inner = ir.Optimize(s.Cell, ir.Tuning{}), ir.Optimize(s.Inner, ir.Tuning{})
+	ir.Interleave(s.Inner)
 	ir.DelayParams(s.Cell)
+	ir.DelayParams(s.Inner)
 	a.add(program.Pass{Kernel: plain, Stencil: s})
 	return nil
 }
@@ -145,6 +147,9 @@ func (a *assembler) withEdges(s *program.Stencil, spec passSpec) (*ir.Func, erro
 	if err != nil {
 		return nil, err
 	}
+	for axis, kind := range kinds {
+		s.Bounded[axis] = kind != periodic
+	}
 	b := &ir.Builder{}
 	parameter := func(number int) *ir.Inst { return b.Emit(&ir.Inst{Op: ir.Param, Imm: uint32(number)}) }
 	var read func(tap program.Tap, axis int) *ir.Inst
@@ -165,7 +170,7 @@ func (a *assembler) withEdges(s *program.Stencil, spec passSpec) (*ir.Func, erro
 		}
 		return value
 	}
-	return b.Finish(b.Call(s.Cell, func(number int) *ir.Inst {
+	return b.Finish(b.Call(s.Inner, func(number int) *ir.Inst {
 		if tap, isTap := s.Tap(number); isTap {
 			return read(tap, 0)
 		}

@@ -17,12 +17,17 @@ type Batch struct {
 	Stage        Stage
 	Seed         uint32
 	First, Count int
+	// Screened has a GPU also run the Screen stage after each step that is a multiple of Round.
+	Screened bool
 	// Seconds, if it has an entry for each pass, is given the time that each takes in a step.
 	Seconds []float64
 }
 
 // Round is a number of steps that every stride divides.
 const Round = 840
+
+// MostFused is the longest stride of a GPU.
+const MostFused = 24
 
 // Instance is a program with its buffers, resident on a device. One goroutine uses it at a time.
 // After an error the buffers' contents are unknown.

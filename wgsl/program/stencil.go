@@ -7,11 +7,16 @@ import "github.com/twinsim/twinsim/internal/ir"
 type Stencil struct {
 	// Cell is optimised, writes no memory, and gives a result for each field. Use it through Apply.
 	Cell *ir.Func
+	// Inner is the same for cells at least a radius from the ends of every Bounded axis.
+	Inner   *ir.Func
+	Bounded [3]bool
 	// Fields hold one word a cell, row by row. Spares receive the next step.
 	Fields, Spares []*ir.Memory
 	Axes, Radius   int
 	// Size is the grid's extent in x, y and z.
 	Size [3]int
+	// StandsFor is a larger stencil whose schedule this one should get, so that it can be checked.
+	StandsFor *Stencil
 }
 
 // Tap is one field of the neighbour at an offset in x, y and z.
@@ -22,6 +27,13 @@ type Tap struct {
 
 // Place is a cell's x, y and z.
 type Place [3]*ir.Inst
+
+// Inside gives the stencil without its edges.
+func (s *Stencil) Inside() *Stencil {
+	inside := *s
+	inside.Cell, inside.Bounded = s.Inner, [3]bool{}
+	return &inside
+}
 
 // Reach is the radius along an axis.
 func (s *Stencil) Reach(axis int) int {
@@ -65,11 +77,11 @@ func (s *Stencil) Taps() (taps []Tap) {
 }
 
 // Apply emits the update of a cell, for the step that is `later` steps after the dispatch's first.
-func (s *Stencil) Apply(b *ir.Builder, at Place, later int, read func(Tap) *ir.Inst) []*ir.Inst {
+func (s *Stencil) Apply(b *ir.Builder, at Place, later *ir.Inst, read func(Tap) *ir.Inst) []*ir.Inst {
 	return b.Inline(s.Cell, func(in *ir.Inst) *ir.Inst {
 		switch tap, isTap := s.Tap(int(in.Imm)); {
 		case in.Op == ir.Input && ir.InputKind(in.Imm) == ir.Step:
-			return b.With(ir.Add, b.Input(ir.Step), later)
+			return b.Op(ir.Add, b.Input(ir.Step), later)
 		case in.Op != ir.Param:
 			return nil
 		case isTap:
@@ -103,7 +115,7 @@ func (s *Stencil) Plain(name string, floats []bool) *ir.Kernel {
 		inside = b.Op(ir.And, inside, b.With(ir.ULt, at[axis], n))
 	}
 	b.If(inside, func() {
-		results := s.Apply(b, at, 0, func(t Tap) *ir.Inst { return b.Load(s.Fields[t.Field], s.Index(b, at, t.At), 0, ir.Yes) })
+		results := s.Apply(b, at, ir.Word(0), func(t Tap) *ir.Inst { return b.Load(s.Fields[t.Field], s.Index(b, at, t.At), 0, ir.Yes) })
 		for field, result := range results {
 			b.Store(s.Spares[field], s.Index(b, at, [3]int{}), 0, ir.Yes, result).Float = floats[field]
 		}

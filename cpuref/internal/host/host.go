@@ -10,7 +10,7 @@ import (
 )
 
 // Margin is how many words may be read on either side of what Allocate gives. They stay zero.
-const Margin = 1 << 10
+const Margin = 1 << 11
 
 // Allocate gives zeros that start on a cache line. Arrays with different colours start in different cache sets.
 func Allocate(words, colour int) []uint32 {

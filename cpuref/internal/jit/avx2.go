@@ -16,10 +16,14 @@ const (
 var avx2Target = &target{
 	name: "AVX2", lanes: 8, context: r15, frame: rbx,
 	scalars: []int{5, 6, 7, 8, 9, 10, 11, 12, 13, 14}, vectors: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13},
-	peephole: foldLoads, newEncoder: func(a *assembly) encoder { return avx2{a} },
+	peephole: foldLoads, newEncoder: func(a *assembly) encoder { return avx2{a, false} },
 }
 
-type avx2 struct{ *assembly }
+type avx2 struct {
+	*assembly
+	// doubled makes it write AVX-512.
+	doubled bool
+}
 
 // operand is a register, or memory at base + index<<scale + displacement.
 type operand struct {
@@ -33,12 +37,16 @@ func direct(physical int) operand { return operand{base: physical, index: noInde
 func indirect(base, displacement int) operand { return operand{true, base, noIndex, 2, displacement} }
 
 func (x avx2) modRM(physical int, rm operand) {
+	x.address8or32(physical, rm, rm.displacement == int(int8(rm.displacement)))
+}
+
+func (x avx2) address8or32(physical int, rm operand, short bool) {
 	fields := byte(physical&7<<3 | rm.base&7)
 	if !rm.memory {
 		x.put(0xc0 | fields)
 		return
 	}
-	mode, short := byte(0x80), rm.displacement == int(int8(rm.displacement))
+	mode := byte(0x80)
 	if short {
 		mode = 0x40
 	}
@@ -83,15 +91,26 @@ func (x avx2) legacy(opcode, physical int, rm operand) {
 // A VEX opcode is three hexadecimal fields: prefix (none, 66, f3, f2), map (0f, 0f38, 0f3a) and byte.
 const (
 	narrow       = 1 << 16 // 128 bits, or a scalar
+	pairs        = 1 << 17 // 64-bit lanes, where AVX-512 needs to be told
 	vmovupsLoad  = 0x0110
 	vmovupsStore = 0x0111
 	vmovshdup    = 0x2116
 	vbroadcastss = 0x1218
-	vpmuludq     = 0x11f4
+	vpmuludq     = 0x11f4 | pairs
+	insertQuad   = 0x1318
+	extractQuad  = 0x1319
 )
 
+func (x avx2) vector(opcode, physical, second int, rm operand) {
+	if x.doubled {
+		x.evex(opcode, physical, second, rm)
+	} else {
+		x.vex(opcode, physical, second, rm)
+	}
+}
+
 func (x avx2) vex(opcode, physical, second int, rm operand) {
-	last := byte(^second&15<<3 | (1-opcode/narrow)<<2 | opcode>>12&3)
+	last := byte(^second&15<<3 | (1-min(opcode&narrow, 1))<<2 | opcode>>12&3)
 	if extension, table := extensionBits(physical, rm), byte(opcode>>8&15); extension&3 == 0 && table == 1 {
 		x.put(0xc5, ^extension>>2<<7|last)
 	} else {
@@ -104,9 +123,9 @@ func (x avx2) vex(opcode, physical, second int, rm operand) {
 func (x avx2) transfer(save, vector bool, physical, base, offset int) {
 	switch at := indirect(base, offset); {
 	case vector && save:
-		x.vex(vmovupsStore, physical, 0, at)
+		x.vector(vmovupsStore, physical, 0, at)
 	case vector:
-		x.vex(vmovupsLoad, physical, 0, at)
+		x.vector(vmovupsLoad, physical, 0, at)
 	case save:
 		x.legacy(movStore|wide, physical, at)
 	default:
@@ -141,7 +160,7 @@ func (x avx2) fetch(physical int, r reg) {
 		x.transfer(false, v.vector, physical, x.registers[v.base].physical, v.offset)
 	case v.physical == physical:
 	case v.vector:
-		x.vex(vmovupsLoad, physical, 0, direct(v.physical))
+		x.vector(vmovupsLoad, physical, 0, direct(v.physical))
 	default:
 		x.legacy(movLoad|wide, physical, direct(v.physical))
 	}
@@ -228,9 +247,14 @@ var (
 func (x avx2) scalarResult(in *instruction, dst int) {
 	switch in.op {
 	case opFirstLane:
-		x.vex(0x117e|narrow, x.held(in.a, ymm14), 0, direct(dst))
+		x.vector(0x117e|narrow, x.held(in.a, ymm14), 0, direct(dst))
 	case opMaskBits:
-		x.vex(0x0150, dst, 0, direct(x.held(in.a, ymm14)))
+		if source := direct(x.held(in.a, ymm14)); x.doubled {
+			x.evex(vpmovd2m, k1, 0, source)
+			x.vex(kmovToBits|narrow, dst, 0, direct(k1))
+		} else {
+			x.vex(0x0150, dst, 0, source)
+		}
 	case opLowestBit:
 		source := x.operand(in.a, rcx)
 		x.put(0xf3)
@@ -287,110 +311,20 @@ func (x avx2) scalarArithmetic(in *instruction, dst int) {
 
 func (x avx2) zero() reg { return x.newRegister(register{constant: true}) }
 
-// vectorForm is an instruction on one or two vectors.
-type vectorForm struct {
-	opcode int
-	// immediate is one more than the byte that follows, if one does.
-	immediate         int
-	commutes, swapped bool
-}
-
-var vectorForms = map[ir.Op]vectorForm{
-	ir.Add: {opcode: 0x11fe, commutes: true}, ir.Sub: {opcode: 0x11fa}, ir.Mul: {opcode: 0x1240, commutes: true},
-	ir.And: {opcode: 0x11db, commutes: true}, ir.Or: {opcode: 0x11eb, commutes: true}, ir.Xor: {opcode: 0x11ef, commutes: true},
-	ir.UMin: {opcode: 0x123b, commutes: true}, ir.UMax: {opcode: 0x123f, commutes: true},
-	ir.SMin: {opcode: 0x1239, commutes: true}, ir.SMax: {opcode: 0x123d, commutes: true},
-	ir.Shl: {opcode: shiftOpcodes[ir.Shl][3]}, ir.UShr: {opcode: shiftOpcodes[ir.UShr][3]}, ir.SShr: {opcode: shiftOpcodes[ir.SShr][3]},
-	ir.Eq: {opcode: 0x1176, commutes: true}, ir.SLt: {opcode: 0x1166, swapped: true},
-	ir.FEq: {opcode: 0x01c2, immediate: 1, commutes: true}, ir.FLt: {opcode: 0x01c2, immediate: 2}, ir.FLe: {opcode: 0x01c2, immediate: 3},
-	ir.FAdd: {opcode: 0x0158, commutes: true}, ir.FSub: {opcode: 0x015c}, ir.FMul: {opcode: 0x0159, commutes: true}, ir.FDiv: {opcode: 0x015e},
-	ir.FMin: {opcode: 0x015d}, ir.FMax: {opcode: 0x015f}, ir.FSqrt: {opcode: 0x0151}, ir.SToF: {opcode: 0x015b}, ir.FToS: {opcode: 0x215b},
-	ir.Round: {opcode: 0x1308, immediate: 9}, ir.Floor: {opcode: 0x1308, immediate: 10},
-	ir.Ceil: {opcode: 0x1308, immediate: 11}, ir.Trunc: {opcode: 0x1308, immediate: 12},
-}
-
-func (x avx2) apply(form vectorForm, dst int, a, b reg) {
-	if form.swapped || form.commutes && x.registers[a].physical == unassigned {
-		a, b = b, a
-	}
-	if b == 0 {
-		x.applyTo(form, dst, 0, x.operand(a, ymm14))
-	} else {
-		x.applyTo(form, dst, x.held(a, ymm14), x.operand(b, ymm15))
-	}
-}
-
-func (x avx2) applyTo(form vectorForm, dst, first int, second operand) {
-	if x.vex(form.opcode, dst, first, second); form.immediate != 0 {
-		x.put(byte(form.immediate - 1))
-	}
-}
-
-func (x avx2) vectorResult(in *instruction, dst int) {
-	switch in.op {
-	case opShift:
-		x.vex(0x1172, shiftOpcodes[in.alu][1], dst, direct(x.held(in.a, ymm14)))
-		x.put(byte(in.imm))
-	case opAndNot:
-		x.apply(vectorForm{opcode: 0x11df, swapped: true}, dst, in.a, in.b)
-	case opZip:
-		x.apply(vectorForm{opcode: []int{0x1162, 0x116a, 0x116c, 0x116d}[in.imm]}, dst, in.a, in.b)
-	case opSplat:
-		source := x.operand(in.a, rax)
-		if !source.memory {
-			x.vex(0x116e|narrow, dst, 0, source)
-			source = direct(dst)
-		}
-		x.vex(vbroadcastss, dst, 0, source)
-	case opLoad:
-		x.vex(vmovupsLoad, dst, 0, x.address(in))
-	case opArithmeticLoad:
-		x.applyTo(vectorForms[in.alu], dst, x.held(in.c, ymm14), x.address(in))
-	case opLoadSplat:
-		x.vex(vbroadcastss, dst, 0, x.address(in))
-	case opLoadQuad:
-		x.vex(vmovupsLoad|narrow, dst, 0, x.address(in))
-	case opLoadUpperQuad:
-		x.vex(0x1318, dst, x.held(in.c, ymm14), x.address(in))
-		x.put(1)
-	default:
-		x.vectorArithmetic(in, dst)
-	}
-}
-
-func (x avx2) vectorArithmetic(in *instruction, dst int) {
-	switch in.alu {
-	case ir.Select:
-		mask := x.held(in.a, ymm15)
-		x.vex(0x134a, dst, x.held(in.c, ymm14), x.operand(in.b, ymm14))
-		x.put(byte(mask << 4))
-	case ir.MulHigh: // the odd lanes, then the even ones
-		x.vex(vmovshdup, ymm14, 0, x.operand(in.a, ymm14))
-		x.vex(vmovshdup, ymm15, 0, x.operand(in.b, ymm15))
-		x.vex(vpmuludq, ymm15, ymm14, direct(ymm15))
-		x.apply(vectorForm{opcode: vpmuludq}, ymm14, in.a, in.b)
-		x.vex(vmovshdup, ymm14, 0, direct(ymm14))
-		x.vex(0x1302, dst, ymm14, direct(ymm15))
-		x.put(0xaa)
-	default:
-		x.apply(vectorForms[in.alu], dst, in.a, in.b)
-	}
-}
-
 func (x avx2) effect(in *instruction) {
 	const jump, notEqual, notNegative = 0xe9, 0x85, 0x89
 	switch in.op {
 	case opStore:
 		if x.registers[in.c].vector {
-			x.vex(vmovupsStore, x.held(in.c, ymm14), 0, x.address(in))
+			x.vector(vmovupsStore, x.held(in.c, ymm14), 0, x.address(in))
 		} else {
 			x.legacy(movStore, x.held(in.c, rdx), x.address(in))
 		}
 	case opStoreQuad:
-		x.vex(vmovupsStore|narrow, x.held(in.c, ymm14), 0, x.address(in))
+		x.vector(vmovupsStore|narrow, x.held(in.c, ymm14), 0, x.address(in))
 	case opStoreUpperQuad:
-		x.vex(0x1319, x.held(in.c, ymm14), 0, x.address(in))
-		x.put(1)
+		x.vector(extractQuad, x.held(in.c, ymm14), 0, x.address(in))
+		x.put(in.quad)
 	case opSwap:
 		x.legacy(lea|wide, rcx, x.address(in))
 		x.fetch(rax, in.c)

@@ -23,6 +23,8 @@ var native = func() *target {
 	switch {
 	case runtime.GOARCH == "arm64":
 		return neonTarget
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VBMI2:
+		return avx512Target // VBMI2 tells of a processor that is recent enough not to slow down for it
 	case runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2:
 		return avx2Target
 	}
@@ -47,6 +49,7 @@ type Code struct {
 	context    []uint32
 	frameBytes int
 	memories   []ir.Use
+	storage    []*ir.Memory
 	// pointers says where each memory's address goes: in the frame for private memory, otherwise in the context.
 	pointers map[*ir.Memory]int
 }
@@ -67,6 +70,11 @@ func Compile(f *ir.Func, limits map[ir.InputKind]uint32, shared func(*ir.Memory)
 	c := &Code{text: text, start: start, context: s.context, frameBytes: s.frameBytes, memories: f.Uses(), pointers: map[*ir.Memory]int{}}
 	for mem, pointer := range s.pointers {
 		c.pointers[mem] = s.registers[pointer].offset
+	}
+	for _, use := range c.memories {
+		if use.Space == ir.Storage {
+			c.storage = append(c.storage, use.Memory)
+		}
 	}
 	return c, nil
 }
@@ -121,14 +129,7 @@ func (c *Code) NewThread(gangs int) *Thread {
 }
 
 // Storage lists the memories that must be bound.
-func (c *Code) Storage() (storage []*ir.Memory) {
-	for _, use := range c.memories {
-		if use.Space == ir.Storage {
-			storage = append(storage, use.Memory)
-		}
-	}
-	return storage
-}
+func (c *Code) Storage() []*ir.Memory { return c.storage }
 
 // Bind supplies a memory, from host.Allocate. The caller keeps it alive.
 func (t *Thread) Bind(mem *ir.Memory, words []uint32) {

@@ -19,8 +19,8 @@ const (
 	inputsAt       = 32
 	savedScalarsAt = 256
 	savedVectorsAt = 512
-	scratchAt      = 1024
-	contextHeader  = 2048
+	scratchAt      = 2560
+	contextHeader  = 3712
 )
 
 // The start of a frame, in bytes. Pointers to private memory and spilled registers follow.
@@ -28,11 +28,11 @@ const (
 	gangResumeAt = 0
 	nextFrameAt  = 8
 	gangAt       = 16
-	frameHeader  = 32
+	frameHeader  = 64
 )
 
 // slotBytes is the room that any register takes in memory.
-const slotBytes = 32
+func slotBytes() int { return 4 * max(Lanes(), 8) }
 
 const unassigned = -1
 
@@ -68,7 +68,7 @@ const (
 	opLoad                  // a scalar or a whole vector
 	opLoadSplat             // one word into every lane
 	opLoadQuad              // the lower quad
-	opLoadUpperQuad         // c, with its upper quad replaced
+	opLoadUpperQuad         // c, with one of its upper quads replaced
 
 	opStore // c
 	opStoreQuad
@@ -95,6 +95,7 @@ type label int32
 type instruction struct {
 	op         opcode
 	alu        ir.Op
+	quad       byte
 	dst        reg
 	a, b, c, d reg
 	imm        int32
@@ -163,11 +164,11 @@ func (l *listing) branch(comparison ir.Op, a, b reg, wanted bool, to label) {
 
 func (l *listing) contextSlot(contents []uint32) int {
 	offset := 4 * len(l.context)
-	l.context = append(append(l.context, contents...), make([]uint32, slotBytes/4-len(contents))...)
+	l.context = append(append(l.context, contents...), make([]uint32, slotBytes()/4-len(contents))...)
 	return offset
 }
 
 func (l *listing) frameSlot() int {
-	l.frameBytes += slotBytes
-	return l.frameBytes - slotBytes
+	l.frameBytes += slotBytes()
+	return l.frameBytes - slotBytes()
 }

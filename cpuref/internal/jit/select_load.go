@@ -8,7 +8,7 @@ import (
 // Loads are made for inactive lanes too, at an index clamped to the memory. From there these limits
 // keep them within its margins.
 const (
-	maxStride = host.Margin / 16
+	maxStride = host.Margin / 32
 	maxOffset = host.Margin / 2
 )
 
@@ -21,7 +21,7 @@ type address struct {
 func (a address) plus(words int) address { return address{a.pointer, a.index, a.words + words} }
 
 func scratch(vector int) address {
-	return address{pointer: contextReg, words: (scratchAt + vector*slotBytes) / 4}
+	return address{pointer: contextReg, words: (scratchAt + vector*slotBytes()) / 4}
 }
 
 func (a address) at(index reg) address { return address{a.pointer, index, a.words} }
@@ -190,8 +190,11 @@ func (s *selector) loadFour(in *ir.Inst, index value, offset int, check *ir.Inst
 func (s *selector) loadQuads(addressOf func(lane int) address) [4]reg {
 	var rows [4]reg
 	for lane := range rows {
-		if rows[lane] = s.read(opLoadQuad, true, addressOf(lane)); s.target.lanes > 4 {
-			rows[lane] = s.define(true, s.access(opLoadUpperQuad, addressOf(lane+4), rows[lane]))
+		rows[lane] = s.read(opLoadQuad, true, addressOf(lane))
+		for quad := 1; quad < s.target.lanes/4; quad++ {
+			in := s.access(opLoadUpperQuad, addressOf(lane+4*quad), rows[lane])
+			in.quad = byte(quad)
+			rows[lane] = s.define(true, in)
 		}
 	}
 	return s.transpose(rows)

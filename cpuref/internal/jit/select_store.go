@@ -91,7 +91,9 @@ func (s *selector) storePiece(p piece, at address, stride int) {
 	}
 	rows := s.transpose([4]reg(p.words))
 	for lane := range s.target.lanes {
-		s.write(opStoreQuad+opcode(lane/4), at.plus(lane*stride), rows[lane%4])
+		in := s.access(opStoreQuad+opcode(min(lane/4, 1)), at.plus(lane*stride), rows[lane%4])
+		in.quad = byte(lane / 4)
+		s.emit(in)
 	}
 }
 

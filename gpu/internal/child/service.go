@@ -27,8 +27,8 @@ const windowVariable = "TWINSIM_GPU_WINDOW"
 const (
 	// WindowBytes is the most that one call reads or writes.
 	WindowBytes = 16 << 20
-	// MaxSteps is the most different steps in one Run.
-	MaxSteps = 2048
+	// MaxRounds is the most in one Run.
+	MaxRounds = 2048
 	// MaxTimed is the most dispatches that one Run times.
 	MaxTimed = 1024
 	// uniformSpacing suits every adapter's alignment.
@@ -112,7 +112,7 @@ func (s *Service) Open(adapter int, _ *Nothing) (err error) {
 	if s.device, err = s.adapters[adapter].Open(); err != nil {
 		return err
 	}
-	if s.uniform, err = s.device.NewBuffer(MaxSteps*uniformSpacing, webgpu.Uniform|webgpu.Storage); err != nil {
+	if s.uniform, err = s.device.NewBuffer(MaxRounds*uniformSpacing, webgpu.Uniform|webgpu.Storage); err != nil {
 		return err
 	}
 	if s.staging, err = s.device.NewBuffer(WindowBytes+4, webgpu.Staging); err != nil {
@@ -149,17 +149,21 @@ type Shader struct {
 	CanFault, StoredConstants bool
 }
 
-// Compile makes a pipeline.
-func (s *Service) Compile(shader Shader, id *int) error {
-	if shader.CanFault {
-		shader.Writable = append(shader.Writable, true)
-	}
-	p, err := s.device.NewPipeline(shader.Text, shader.StoredConstants, shader.Writable)
-	if err != nil {
+// Compile makes pipelines, side by side.
+func (s *Service) Compile(shaders []Shader, ids *[]int) error {
+	made := make([]webgpu.Pipeline, len(shaders))
+	err := machine.Each(len(shaders), func(i int) (err error) {
+		shader := shaders[i]
+		if shader.CanFault {
+			shader.Writable = append(shader.Writable, true)
+		}
+		made[i], err = s.device.NewPipeline(shader.Text, shader.StoredConstants, shader.Writable)
 		return err
+	})
+	for i := 0; i < len(made) && err == nil; i++ {
+		*ids = append(*ids, keep(s, s.pipelines, compiled{made[i], shaders[i].CanFault}, made[i].Release))
 	}
-	*id = keep(s, s.pipelines, compiled{p, shader.CanFault}, p.Release)
-	return nil
+	return err
 }
 
 func keep[T any](s *Service, table map[int]T, item T, release func()) int {
@@ -185,7 +189,7 @@ func (s *Service) Bind(b Binding, id *int) error {
 	if p.canFault {
 		b.Buffers = append(b.Buffers, s.fault)
 	}
-	group, err := s.device.NewGroup(p.Pipeline, s.uniform, 4*len(exact.Uniform(0, 0)), b.Buffers)
+	group, err := s.device.NewGroup(p.Pipeline, s.uniform, 4*len(exact.Uniform(0, 0, 0)), b.Buffers)
 	if err != nil {
 		return err
 	}
@@ -193,11 +197,17 @@ func (s *Service) Bind(b Binding, id *int) error {
 	return nil
 }
 
-// Submission is dispatches in order, each with its step.
+// Round is so many dispatches that take some steps, from a first one on.
+type Round struct {
+	Dispatches  int
+	Step, Steps uint32
+}
+
+// Submission is dispatches in order, round by round.
 type Submission struct {
 	Seed       uint32
 	Dispatches []int
-	Steps      []uint32
+	Rounds     []Round
 	CanFault   bool
 	// Timed is how many of the first dispatches to time.
 	Timed int
@@ -211,17 +221,16 @@ type Outcome struct {
 
 // Run runs a submission to its end.
 func (s *Service) Run(submission Submission, outcome *Outcome) (err error) {
-	var uniforms []uint32
-	dispatches := make([]webgpu.Dispatch, len(submission.Dispatches))
-	for i, id := range submission.Dispatches {
-		if step := submission.Steps[i]; i == 0 || step != submission.Steps[i-1] {
-			var slot [uniformSpacing / 4]uint32
-			words := exact.Uniform(submission.Seed, step)
-			copy(slot[:], words[:])
-			uniforms = append(uniforms, slot[:]...)
+	uniforms := make([]uint32, len(submission.Rounds)*uniformSpacing/4)
+	dispatches := make([]webgpu.Dispatch, 0, len(submission.Dispatches))
+	for i, round := range submission.Rounds {
+		words := exact.Uniform(submission.Seed, round.Step, round.Steps)
+		copy(uniforms[i*uniformSpacing/4:], words[:])
+		for _, id := range submission.Dispatches[len(dispatches):][:round.Dispatches] {
+			dispatch := s.dispatches[id]
+			dispatch.Offset = uint32(i * uniformSpacing)
+			dispatches = append(dispatches, dispatch)
 		}
-		dispatches[i] = s.dispatches[id]
-		dispatches[i].Offset = uint32(4*len(uniforms) - uniformSpacing)
 	}
 	s.device.Write(s.uniform, 0, program.AsBytes(uniforms))
 	if submission.Timed > 0 {
@@ -229,6 +238,12 @@ func (s *Service) Run(submission Submission, outcome *Outcome) (err error) {
 			return err
 		}
 		dispatches = dispatches[submission.Timed:]
+	}
+	// The device works on each piece while the next is recorded. Pieces grow, since each costs a submission.
+	for piece := 16; len(dispatches) > 2*piece; dispatches, piece = dispatches[piece:], min(2*piece, 256) {
+		if err := s.device.Start(func(e webgpu.Encoder) { e.Compute(dispatches[:piece]) }); err != nil {
+			return err
+		}
 	}
 	if !submission.CanFault {
 		return s.device.Submit(func(e webgpu.Encoder) { e.Compute(dispatches) })

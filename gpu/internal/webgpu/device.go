@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -14,6 +15,7 @@ type Device struct {
 	handle, queue uintptr
 	// failure is the first error since the last check. A lost device stays lost.
 	failure, lost error
+	errors        sync.Mutex
 	onMapped      uintptr
 	mapStatus     uint32
 }
@@ -52,11 +54,11 @@ func (a Adapter) Open() (*Device, error) {
 	}
 	descriptor.featureCount, descriptor.features = uintptr(len(features)), unsafe.SliceData(features)
 	descriptor.lost = callbackInfo{mode: allowSpontaneous, callback: purego.NewCallback(func(_, _, text, length uintptr) uintptr {
-		d.lost = fmt.Errorf("the device was lost: %w", message(text, length))
+		d.note(&d.lost, fmt.Errorf("the device was lost: %w", message(text, length)))
 		return 0
 	})}
 	descriptor.uncaptured.callback = purego.NewCallback(func(_, _, text, length uintptr) uintptr {
-		d.failure = cmp.Or(d.failure, message(text, length))
+		d.note(&d.failure, message(text, length))
 		return 0
 	})
 	d.onMapped = purego.NewCallback(func(status uintptr) uintptr {
@@ -76,7 +78,15 @@ func (a Adapter) Open() (*Device, error) {
 	return d, nil
 }
 
+func (d *Device) note(first *error, err error) {
+	d.errors.Lock()
+	defer d.errors.Unlock()
+	*first = cmp.Or(*first, err)
+}
+
 func (d *Device) check() (err error) {
+	d.errors.Lock()
+	defer d.errors.Unlock()
 	err, d.failure = cmp.Or(d.lost, d.failure), nil
 	return err
 }
@@ -91,6 +101,7 @@ func (d *Device) NewBuffer(bytes int64, usage Usage) (Buffer, error) {
 }
 
 // NewPipeline compiles the entry point `main`. Binding 0 has a dynamic offset, and is a uniform unless it is stored. Storage follows.
+// Calls may overlap, and one may then report the failure of another.
 func (d *Device) NewPipeline(text string, stored bool, writable []bool) (Pipeline, error) {
 	source := &shaderSource{chained{sType: sTypeWGSL}, viewOf(text)}
 	module := d.create("ShaderModule", unsafe.Pointer(&labelled{next: unsafe.Pointer(source)}))
@@ -171,6 +182,14 @@ func (e Encoder) compute(dispatches []Dispatch, descriptor *passDescriptor) {
 
 // Submit runs what record records, and waits for it.
 func (d *Device) Submit(record func(Encoder)) error {
+	if err := d.Start(record); err != nil {
+		return err
+	}
+	return d.wait()
+}
+
+// Start is Submit without the wait.
+func (d *Device) Start(record func(Encoder)) error {
 	encoder := d.create("CommandEncoder", nil)
 	defer wgpu.Call("wgpuCommandEncoderRelease", encoder)
 	record(Encoder(encoder))
@@ -180,7 +199,7 @@ func (d *Device) Submit(record func(Encoder)) error {
 		return err
 	}
 	wgpu.Call("wgpuQueueSubmit", d.queue, 1, uintptr(unsafe.Pointer(&commands)))
-	return d.wait()
+	return d.check()
 }
 
 func (d *Device) wait() error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -17,31 +18,36 @@ const Version = "27.0.4"
 // Library is a loaded shared library.
 type Library struct {
 	handle  uintptr
-	symbols map[string]uintptr
+	symbols sync.Map
 }
 
 // Open loads any shared library.
 func Open(path string) (*Library, error) {
 	handle, err := openLibrary(path)
-	return &Library{handle, map[string]uintptr{}}, err
+	return &Library{handle: handle}, err
+}
+
+func (l *Library) find(name string) uintptr {
+	address, known := l.symbols.Load(name)
+	if !known {
+		address, _ = findSymbol(l.handle, name)
+		l.symbols.Store(name, address)
+	}
+	return address.(uintptr)
 }
 
 // Has reports whether the library exports a function.
-func (l *Library) Has(name string) bool {
-	if l.symbols[name] == 0 {
-		l.symbols[name], _ = findSymbol(l.handle, name)
-	}
-	return l.symbols[name] != 0
-}
+func (l *Library) Has(name string) bool { return l.find(name) != 0 }
 
 // Call calls a function with integers and pointers.
 //
 //go:uintptrescapes
 func (l *Library) Call(name string, args ...uintptr) uintptr {
-	if !l.Has(name) {
+	address := l.find(name)
+	if address == 0 {
 		panic("the library has no " + name)
 	}
-	result, _, _ := purego.SyscallN(l.symbols[name], args...)
+	result, _, _ := purego.SyscallN(address, args...)
 	return result
 }
 

@@ -22,8 +22,7 @@ type Timer struct {
 // NewTimer makes a timer for up to so many dispatches.
 func (d *Device) NewTimer(dispatches int) (t *Timer, err error) {
 	var period func(queue uintptr) float32
-	wgpu.Has("wgpuQueueGetTimestampPeriod")
-	purego.RegisterFunc(&period, wgpu.symbols["wgpuQueueGetTimestampPeriod"])
+	purego.RegisterFunc(&period, wgpu.find("wgpuQueueGetTimestampPeriod"))
 	t = &Timer{tick: 1e-9 * float64(period(d.queue))}
 	t.queries = d.create("QuerySet", unsafe.Pointer(&querySetDescriptor{kind: queryTimestamp, count: uint32(2 * dispatches)}))
 	t.resolved, err = d.NewBuffer(int64(TimingBytes*dispatches), queryResolve|copySource)

@@ -1,5 +1,5 @@
 // An fma with an unseen 1 or -0 rounds once, and leaves the driver nothing to fuse or regroup.
 
-fn rounded_add(a: u32, b: u32) -> u32 { return U(fma(F(a), K.one, F(b))); }
-fn rounded_sub(a: u32, b: u32) -> u32 { return U(fma(-F(b), K.one, F(a))); }
-fn rounded_mul(a: u32, b: u32) -> u32 { return U(fma(F(a), F(b), K.negative_zero)); }
+fn rounded_add(a: u32, b: u32) -> u32 { return U(fma(F(a), one, F(b))); }
+fn rounded_sub(a: u32, b: u32) -> u32 { return U(fma(-F(b), one, F(a))); }
+fn rounded_mul(a: u32, b: u32) -> u32 { return U(fma(F(a), F(b), negative_zero)); }

@@ -11,8 +11,8 @@ fn moderate(x: u32) -> bool { return (x & 0x7fffffffu) - 0x21800000u < 0x3c00000
 fn fdiv(a: u32, b: u32) -> u32 {
     if moderate(b) & (moderate(a) | ((a << 1u) == 0u)) {
         let rough = F(U(1.0 / F(b)) ^ K.zero);
-        let reciprocal = fma(fma(-F(b), rough, K.one), rough, rough);
-        let guess = fma(F(a), reciprocal, K.negative_zero);
+        let reciprocal = fma(fma(-F(b), rough, one), rough, rough);
+        let guess = fma(F(a), reciprocal, negative_zero);
         let quotient = fma(fma(-F(b), guess, F(a)), reciprocal, guess);
         return (U(quotient) & 0x7fffffffu) | ((a ^ b) & 0x80000000u);
     }
@@ -22,8 +22,8 @@ fn fdiv(a: u32, b: u32) -> u32 {
 fn fsqrt(a: u32) -> u32 {
     if a - 0x21800000u < 0x3c000000u {
         let reciprocal = F(U(inverseSqrt(F(a))) ^ K.zero);
-        let guess = fma(F(a), reciprocal, K.negative_zero);
-        return U(fma(fma(-guess, guess, F(a)), fma(reciprocal, 0.5, K.negative_zero), guess));
+        let guess = fma(F(a), reciprocal, negative_zero);
+        return U(fma(fma(-guess, guess, F(a)), fma(reciprocal, 0.5, negative_zero), guess));
     }
     return integer_sqrt(a);
 }
