@@ -8,6 +8,7 @@ import json
 import logging
 import struct
 import subprocess
+import sys
 import threading
 import weakref
 from collections import deque
@@ -37,10 +38,14 @@ def _error(status: int, message: str) -> Error:
     return {2: BadInput, 3: Unavailable}.get(status, Error)(message)
 
 
-def _encode(value: ArrayLike) -> bytes:
-    file = io.BytesIO()
-    np.save(file, value, allow_pickle=False)
-    return file.getvalue()
+def _encode(value: ArrayLike) -> list[bytes | memoryview]:
+    """The pieces of a .npy file. Plain numbers are sent from where they lie."""
+    array, file = np.asarray(value), io.BytesIO()
+    if array.dtype.kind in "fiu" and array.flags.c_contiguous:
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+        return [file.getvalue(), array.reshape(-1).view(np.uint8).data]
+    np.save(file, array, allow_pickle=False)
+    return [file.getvalue()]
 
 
 def _relay(stream: IO[bytes], lines: deque[str]) -> None:
@@ -49,6 +54,15 @@ def _relay(stream: IO[bytes], lines: deque[str]) -> None:
         for line in stream:
             lines.append(line.decode(errors="replace").rstrip())
             logging.getLogger("twinsim").warning(lines[-1])
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """A default pipe makes the two processes take turns every 64 KiB."""
+    if sys.platform == "linux" and sys.version_info >= (3, 10):
+        import fcntl
+
+        with contextlib.suppress(OSError):  # the user's allowance may be spent
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
@@ -72,6 +86,8 @@ class Connection:
         self.step = 0
         self.close = weakref.finalize(self, _end, self._process)
         self._requests, self._replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        _widen(self._requests)
+        _widen(self._replies)
         self._turn = threading.Lock()
         self._reports: deque[str] = deque(maxlen=50)
         self._relay = threading.Thread(target=_relay, args=(self._process.stderr, self._reports), daemon=True)
@@ -89,7 +105,7 @@ class Connection:
     def call(self, request: dict[str, Any], arrays: Sequence[ArrayLike] = ()) -> tuple[dict[str, Any], list[NDArray[Any]]]:
         """Send a request with its arrays, and return the reply with its own."""
         try:
-            frames = [json.dumps(request, allow_nan=False).encode(), *map(_encode, arrays)]
+            frames: list[list[bytes | memoryview]] = [[json.dumps(request, allow_nan=False).encode()], *map(_encode, arrays)]
         except ValueError as error:
             raise BadInput(str(error)) from None
         with self._turn:
@@ -97,7 +113,7 @@ class Connection:
                 raise Error("the simulation is closed")
             try:
                 for frame in frames:
-                    self._requests.writelines([LENGTH.pack(len(frame)), frame])
+                    self._requests.writelines([LENGTH.pack(sum(map(len, frame))), *frame])
                 self._requests.flush()
                 reply = json.loads(self._frame())
                 names = [] if "error" in reply else request.get("read", [])
