@@ -24,8 +24,8 @@ lint:
 	tsc --project app/hud/page
 	mypy --strict python/twinsim
 
-bench:
-	go run ./bench $(ARGS)
+bench: build
+	PYTHONPATH=$(CURDIR)/python bin/twinsim bench $(ARGS)
 
 # Each is NAME:MODEL:STEPS and then any parameters.
 PICTURES := world:world:900:population=20000 black-hole:world:900:population=20000:black_hole=420:weather=aurora:look=neon \

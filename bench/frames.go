@@ -1,74 +1,76 @@
-package main
+package bench
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
+	"strconv"
+	"strings"
 
 	"github.com/twinsim/twinsim/app/hud"
 	"github.com/twinsim/twinsim/sim"
-	"github.com/twinsim/twinsim/wgsl/model"
 )
 
-func openSwarm(backend string, n, radius float64, size sim.Size) *sim.Run {
-	options := sim.Options{Backend: backend, Resolution: size, Params: map[string]float64{"n": n, "radius": radius}}
-	run := must(sim.Open(ctx, must(model.Load(files, "models/swarm.toml")), options))
-	check(run.Step(ctx, 1))
-	return run
+// browser asks a live run for frames as the page does.
+type browser struct {
+	*session
+	live        *hud.Session
+	url, number string
+	step        int
 }
 
-// framesThroughHUD counts what a client gets that asks as the page does, stepping and encoding included.
-func framesThroughHUD() {
-	const frames = 60
-	for _, radius := range []float64{3, 7, 14} {
-		run, server := openSwarm(sim.CPU, 1e4, radius, sim.Size{Width: 1280, Height: 720}), must(hud.Listen("0"))
-		session, ended := hud.NewSession(run, nil, true, io.Discard), make(chan error)
-		server.Serve(session)
-		playing, stop := context.WithCancel(ctx)
-		go func() { ended <- session.Play(playing, func(context.Context) error { return nil }) }()
-		number := "0"
-		times := alternate(func() float64 {
-			return seconds(func() {
-				for range frames {
-					response := must(http.Get(server.URL + "api/frame?after=" + number)) //nolint:bodyclose // it is, two lines down
-					number = response.Header.Get("Frame-Number")
-					must(io.Copy(io.Discard, response.Body))
-					check(response.Body.Close())
-				}
-			})
-		})
-		stop()
-		check(<-ended)
-		fmt.Printf("10,000 cones of radius %2.0f px, 1280×720: %.1f frames a second\n", radius, frames/times[0])
-		server.Close()
-		run.Close()
-	}
+// watch serves a run until the piece of work ends.
+func (s *session) watch(run *sim.Run) *browser {
+	server, live, ended := must(hud.Listen("0")), hud.NewSession(run, nil, true, io.Discard), make(chan error)
+	server.Serve(live)
+	playing, stop := context.WithCancel(s.ctx)
+	go func() { ended <- live.Play(playing, func(context.Context) error { return nil }) }()
+	s.cleanups = append(s.cleanups, server.Close, func() { <-ended }, stop)
+	return &browser{session: s, live: live, url: server.URL, number: "0"}
 }
 
-// framesOnGPU times drawing and fetching, and checks the frame against the CPU's.
-func framesOnGPU() {
-	const frames = 20
-	for _, radius := range []float64{0.7, 2, 4} {
-		var sums [][32]byte
-		for _, backend := range []string{sim.GPU, sim.CPU} {
-			run, viewer := openSwarm(backend, 1e6, radius, sim.Size{Width: 1920, Height: 1080}), &sim.Viewer{}
-			if sums = append(sums, sha256.Sum256(must(run.Frame(ctx, viewer)).Pix)); backend == sim.GPU {
-				times := alternate(func() float64 {
-					return seconds(func() {
-						for range frames {
-							sim.Recycle(must(run.Frame(ctx, viewer)))
-						}
-					})
+func (b *browser) request(method, path, body string) http.Header {
+	request := must(http.NewRequestWithContext(b.ctx, method, b.url+path, strings.NewReader(body)))
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	check(err)
+	defer response.Body.Close()
+	must(io.Copy(io.Discard, response.Body))
+	require(response.StatusCode == http.StatusOK, "the HUD answered %s to %s", response.Status, path)
+	return response.Header
+}
+
+func (b *browser) fetchFrames(frames int) float64 {
+	return seconds(func() {
+		for range frames {
+			header := b.request(http.MethodGet, "api/frame?after="+b.number, "")
+			b.number, b.step = header.Get("Frame-Number"), must(strconv.Atoi(header.Get("Frame-Step")))
+		}
+	})
+}
+
+// frames times cones that fill the frame: drawing and fetching, and then all that a browser waits for.
+func (s *session) frames() {
+	n, size := pick[int](s, 100, 1e4, 1e6), pick(s, sim.Size{Width: 160, Height: 90}, sim.Size{Width: 1280, Height: 720}, sim.Size{Width: 1920, Height: 1080})
+	for _, radius := range pick(s, []float64{3}, []float64{3, 7, 14}, []float64{0.7, 2, 4}) {
+		s.work(func() {
+			options := sim.Options{Resolution: size, Params: params{"n": float64(n), "radius": radius}}
+			run, viewer := s.openChecked("swarm", options, 1), &sim.Viewer{}
+			options.Backend, options.Threads = sim.CPU, pick(s, 1, 1, 0)
+			twin := s.open("swarm", options)
+			check(twin.Step(s.ctx, 1))
+			require(bytes.Equal(must(run.Frame(s.ctx, viewer)).Pix, must(twin.Frame(s.ctx, nil)).Pix), "the frame is not the same on every backend")
+			work := fmt.Sprintf("%s cones of radius %.0f px, %d×%d", count(n), radius*float64(size.Height)/720, size.Width, size.Height)
+			s.record(work+", Go", milliseconds, s.alternate(s.perStep(1, func(frames int) float64 {
+				return seconds(func() {
+					for range frames {
+						sim.Recycle(must(run.Frame(s.ctx, viewer)))
+					}
 				})
-				fmt.Printf("1M cones of radius %.1f px, 1920×1080: %.2f ms a frame\n", 1.5*radius, 1e3*times[0]/frames)
-			}
-			run.Close()
-		}
-		if sums[0] != sums[1] {
-			log.Fatal("the GPU's frame differs from the CPU's")
-		}
+			}))[0])
+			s.record(work+", HUD", rate("frames/s", 1), s.alternate(s.perStep(pick(s, 1, 20, 10), s.watch(run).fetchFrames))[0])
+		})
 	}
 }

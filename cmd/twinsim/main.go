@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/twinsim/twinsim/app"
-	"github.com/twinsim/twinsim/internal/machine"
+	"github.com/twinsim/twinsim/bench"
 )
 
 type commands struct {
@@ -24,6 +24,7 @@ type commands struct {
 	New    newCommand    `cmd:"" help:"Write a working model to start from."`
 	Models modelsCommand `cmd:"" help:"List models and their parameters."`
 	Serve  serveCommand  `cmd:"" help:"Let another program drive a run through standard input and output."`
+	Bench  benchCommand  `cmd:"" help:"Time twinsim beside its peers."`
 	Doctor doctorCommand `cmd:"" help:"Say what the GPU backend lacks, and how to get it."`
 	Setup  setupCommand  `cmd:"" help:"Install wgpu-native, which the GPU backend needs."`
 }
@@ -48,9 +49,10 @@ func untilSignal() context.Context {
 }
 
 func main() {
+	tuneCollector()
 	parser := kong.Must(&commands{}, kong.Name("twinsim"), kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, Compact: true}),
 		kong.Description("Write a simulation once in WGSL. It runs on the GPU or the CPU, whichever measures faster, with the same bits on both."),
-		kong.Vars{"checkpoint_every": app.DefaultCheckpointEvery.String()})
+		kong.Vars{"checkpoint_every": app.DefaultCheckpointEvery.String(), "bench_parts": strings.Join(bench.Parts(), ", ")})
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -59,9 +61,6 @@ func main() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "twinsim:", err)
 		os.Exit(2)
-	}
-	if _, set := os.LookupEnv("GOMEMLIMIT"); !set && machine.Memory() > 0 {
-		debug.SetMemoryLimit(machine.Memory() / 10 * 8) // or old copies of a large state could fill a cgroup before they were collected
 	}
 	ctx := untilSignal()
 	command.BindTo(ctx, (*context.Context)(nil))
