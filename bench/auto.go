@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/sim"
 )
 
@@ -48,63 +49,83 @@ func (j job) String() string {
 	return fmt.Sprintf("%v, %d steps%s", j.workload, j.steps, map[bool]string{true: fmt.Sprintf(", %d frames", j.frames)}[j.frames > 0])
 }
 
-// do gives the seconds that a job takes and its hash, or no hash if it takes longer than a limit.
-func (s *session) do(j job, backend string, limit float64) (took float64, hash string) {
-	ctx, cancel := context.WithTimeout(s.ctx, time.Duration(limit*float64(time.Second)))
-	defer cancel()
+func (s *session) perform(ctx context.Context, j job, backend string) (hash string, err error) {
 	options, stretch := sim.Options{Backend: backend, Params: j.params, Steps: j.steps, Grace: 1}, j.steps
 	if j.frames > 0 {
 		stretch = j.steps / j.frames
 		options.FrameEvery, options.Resolution = stretch, sim.Size{Width: 640, Height: 360}
 	}
-	var run *sim.Run
+	m, err := sim.Load(s.locate(j.model))
+	if err != nil {
+		return "", err
+	}
+	run, err := sim.Open(ctx, m, options)
+	if err != nil {
+		return "", err
+	}
+	defer run.Close()
+	for viewer := (&sim.Viewer{}); run.Steps() < j.steps; {
+		if err = run.Step(ctx, min(stretch, j.steps-run.Steps())); err == nil && j.frames > 0 {
+			_, err = run.Frame(ctx, viewer)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return run.Hash(ctx)
+}
+
+// do gives the seconds that a job takes and its hash, or no hash if it takes longer than a limit.
+func (s *session) do(j job, backend string, limit float64) (took float64, hash string) {
+	ctx, cancel := context.WithTimeout(s.ctx, time.Duration(limit*float64(time.Second)))
+	defer cancel()
 	var err error
-	s.work(func() {
-		took = seconds(func() {
-			if run, err = sim.Open(ctx, must(sim.Load(s.locate(j.model))), options); err != nil {
-				return
-			}
-			defer run.Close()
-			for viewer := (&sim.Viewer{}); run.Steps() < j.steps && err == nil; {
-				if err = run.Step(ctx, min(stretch, j.steps-run.Steps())); err == nil && j.frames > 0 {
-					_, err = run.Frame(ctx, viewer)
-				}
-			}
-			if err == nil {
-				hash, err = run.Hash(ctx)
-			}
-		})
-	})
+	s.work(func() { took = seconds(func() { hash, err = s.perform(ctx, j, backend) }) })
 	if check(s.ctx.Err()); ctx.Err() == nil {
 		check(err)
 	}
 	return took, hash
 }
 
-// contest times a job on auto and on each backend, and gives the figures by name. A backend is stopped once it has clearly lost.
+// contest times a job on auto and on each backend, and gives the figures by name.
+// A backend is stopped once it has taken so many times as long as auto, and is not tried if it could not even open by then.
 func (s *session) contest(j job, backends []string, patience float64) map[string]Figure {
 	const longest, leastGPUStart = 600, 0.4
-	took, hash := s.do(j, sim.Auto, longest) // which also has the driver cache its shaders
-	contenders := []contender{}
-	if took*patience < leastGPUStart {
-		backends = backends[:1]
-	}
-	backends = append([]string{sim.Auto}, backends...)
+	var limit float64
+	var hash string
+	contenders := []contender{func() (took float64) {
+		took, hash = s.do(j, sim.Auto, longest)
+		limit = patience*took + 0.1
+		return took
+	}}
 	for _, backend := range backends {
 		contenders = append(contenders, func() float64 {
-			again, other := s.do(j, backend, map[bool]float64{false: patience*took + 0.1, true: longest}[backend == sim.Auto])
-			require(other == "" || other == hash, "%v has another hash on %s", j, backend)
-			if backend == sim.Auto {
-				took = again
+			if backend == sim.GPU && limit < leastGPUStart {
+				return math.Inf(1)
 			}
-			return again
+			took, other := s.do(j, backend, limit)
+			require(other == "" || other == hash, "%v has another hash on %s", j, backend)
+			return took
 		})
 	}
 	figures := map[string]Figure{}
 	for i, figure := range s.takeTurns(contenders...) {
-		figures[backends[i]] = figure
+		figures[append([]string{sim.Auto}, backends...)[i]] = figure
 	}
 	return figures
+}
+
+// warmDriver has a GPU's driver cache the shaders of some jobs, so that whichever backend comes first does not pay for all.
+func (s *session) warmDriver(jobs []job) {
+	if s.Backend != sim.GPU {
+		return
+	}
+	check(machine.Each(len(jobs), func(i int) error {
+		j := jobs[i]
+		j.steps, j.frames = 1, min(j.frames, 1)
+		_, err := s.perform(s.ctx, j, sim.GPU)
+		return err
+	}))
 }
 
 func best(figures map[string]Figure) (string, Figure) {
@@ -117,22 +138,35 @@ func best(figures map[string]Figure) (string, Figure) {
 // allowed is the ratio at which auto takes a tenth and 50 ms longer than a forced backend.
 func allowed(forced Figure) float64 { return forced.Median / (1.1*forced.Median + 0.05) }
 
-// auto shows each model's worst of four jobs, tiny and large, short and long, with and without frames; and then the crossover.
+// jobsOf gives four jobs: tiny and large, short and long, with and without frames.
+func (s *session) jobsOf(f family) []job {
+	lasting := func(w workload, seconds float64) (steps int) {
+		s.work(func() {
+			steps = max(10, int(seconds/s.stepping(s.open(w.model, sim.Options{Backend: sim.CPU, Params: w.params}))()))
+		})
+		return steps
+	}
+	tiny, large := f.at(1000), f.at(pick(s, 2000, f.large/8, f.large))
+	return []job{{tiny, 10, 0}, {tiny, lasting(tiny, pick(s, 0.01, 0.3, 0.3)), 10}, {large, 10, 2}, {large, lasting(large, pick(s, 0.01, 1, 5.0)), 0}}
+}
+
+// auto shows each model's worst job, and then the crossover.
 func (s *session) auto() {
 	backends := map[string][]string{sim.CPU: {sim.CPU}, sim.GPU: {sim.CPU, sim.GPU}}[s.Backend]
-	for _, family := range s.families() {
-		tiny, large := family.at(1000), family.at(pick(s, 2000, family.large/8, family.large))
-		lasting := func(w workload, seconds float64) (steps int) {
-			s.work(func() {
-				steps = max(10, int(seconds/s.stepping(s.open(w.model, sim.Options{Backend: sim.CPU, Params: w.params}))()))
-			})
-			return steps
-		}
+	var jobs [][]job
+	var warming []job
+	for _, f := range s.families() {
+		jobs = append(jobs, s.jobsOf(f))
+		warming = append(warming, jobs[len(jobs)-1][2])
+	}
+	crossing := s.crossing()
+	s.warmDriver(append(warming, crossing...))
+	for _, ofModel := range jobs {
 		var worst job
 		var figures map[string]Figure
 		least := math.Inf(1)
-		for _, j := range []job{{tiny, 10, 0}, {tiny, lasting(tiny, pick(s, 0.01, 0.5, 0.5)), 10}, {large, 10, 2}, {large, lasting(large, pick(s, 0.01, 1, 10.0)), 0}} {
-			timed := s.contest(j, backends, 1.1)
+		for _, j := range ofModel {
+			timed := s.contest(j, backends, 1)
 			if _, forced := best(timed); forced.Median/timed[sim.Auto].Median/allowed(forced) < least {
 				worst, figures, least = j, timed, forced.Median/timed[sim.Auto].Median/allowed(forced)
 			}
@@ -140,15 +174,17 @@ func (s *session) auto() {
 		name, forced := best(figures)
 		s.compare(worst.String(), milliseconds, figures[sim.Auto], "`"+name+"`", forced, allowed(forced))
 	}
-	s.crossover(backends)
-}
-
-func (s *session) crossover(backends []string) {
-	const steps = 5040
-	s.table.Curves = &Curves{Title: fmt.Sprintf("Gray–Scott, %d steps, from opening to the hash", steps), X: "cells along a side", Y: "seconds", Points: map[string][][2]float64{}}
-	for _, side := range pick(s, []float64{16, 32}, []float64{32, 128, 512, 1024}, []float64{128, 512, 1024, 2048, 3072, 4096}) {
-		for backend, figure := range s.contest(job{s.families()[0].at(side * side), steps, 0}, backends, 100) {
-			s.table.Curves.Points[backend] = append(s.table.Curves.Points[backend], [2]float64{side, figure.Median})
+	s.table.Curves = &Curves{Title: fmt.Sprintf("Gray–Scott, %d steps, from opening to the hash", crossing[0].steps), X: "cells along a side", Y: "seconds", Points: map[string][][2]float64{}}
+	for _, j := range crossing {
+		for backend, figure := range s.contest(j, backends, 100) {
+			s.table.Curves.Points[backend] = append(s.table.Curves.Points[backend], [2]float64{j.params["size"], figure.Median})
 		}
 	}
+}
+
+func (s *session) crossing() (jobs []job) {
+	for _, side := range pick(s, []float64{16, 32}, []float64{32, 128, 512, 1024}, []float64{256, 1024, 2048, 3072, 4096, 6144}) {
+		jobs = append(jobs, job{s.families()[0].at(side * side), 5040, 0})
+	}
+	return jobs
 }

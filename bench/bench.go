@@ -72,8 +72,8 @@ type session struct {
 	table  *Table
 	// sample is how many seconds one should last.
 	sample float64
-	// built holds the compiled peers, and cleanups what to do when the present piece of work ends.
-	built    map[string]error
+	// built holds how compiling each peer ended, by backend, and cleanups what to do when the present piece of work ends.
+	built    map[string][]error
 	cleanups []func()
 }
 
@@ -107,7 +107,7 @@ func Run(ctx context.Context, options Options) (report Report, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Options: options, ctx: ctx, built: map[string]error{}}
+	s := &session{Options: options, ctx: ctx, built: map[string][]error{}}
 	if s.folder, err = os.MkdirTemp("", "twinsim-bench"); err != nil {
 		return nil, err
 	}
@@ -131,11 +131,11 @@ func Run(ctx context.Context, options Options) (report Report, err error) {
 	return report, cmp.Or(context.Cause(ctx), err)
 }
 
-type machine struct{ backend, name string }
+type target struct{ backend, name string }
 
-func findMachines(ctx context.Context, backend string) (machines []machine, err error) {
+func findMachines(ctx context.Context, backend string) (machines []target, err error) {
 	if backend != sim.GPU {
-		machines = append(machines, machine{sim.CPU, vector.Device{}.String()})
+		machines = append(machines, target{sim.CPU, vector.Device{}.String()})
 	}
 	if backend == sim.CPU {
 		return machines, nil
@@ -145,7 +145,7 @@ func findMachines(ctx context.Context, backend string) (machines []machine, err 
 		return nil, sim.Unavailable(fmt.Errorf("the GPU is not available: %w", err))
 	} else if err == nil {
 		if connection.Close(); backend == sim.GPU || !connection.Software() {
-			machines = append(machines, machine{sim.GPU, connection.String()})
+			machines = append(machines, target{sim.GPU, connection.String()})
 		}
 	}
 	return machines, nil

@@ -69,7 +69,7 @@ func (s *session) interfaces() {
 		problems := shieldProblems(n)
 		s.share(problems)
 		w := workload{"shield", sized{count(n), n, params{"n": n, "m": shieldRows, "k": shieldInputs}}}
-		if client := s.start(s.client(w, "arrays"), 1); client != nil {
+		if client := s.start(1, s.client(w, "arrays"))[0]; client != nil {
 			run := s.openChecked(w.model, sim.Options{Load: problems}, 1)
 			require(s.statusOf(client).Hash == must(run.Hash(s.ctx)), "the shield has another hash through Python")
 			figures := s.alternate(s.perStep(1, client.secondsFor), s.stepping(run))
@@ -105,10 +105,10 @@ func (s *session) throughEach(w workload) {
 		return status.StepSeconds / float64(steps)
 	})
 	s.work(func() {
-		if client := s.start(s.client(w, "whole"), steps); client != nil {
+		if client := s.start(steps, s.client(w, "whole"))[0]; client != nil {
 			require(s.statusOf(client).Hash == hash, "%v has another hash through Python", w)
 			against("Python", func() float64 { return client.secondsFor(steps) / float64(steps) })
-			against("Python, a step a call", s.perStep(1, s.start(s.client(w, "one"), 1).secondsFor))
+			against("Python, a step a call", s.perStep(1, s.start(1, s.client(w, "one"))[0].secondsFor))
 		}
 	})
 	s.work(func() {

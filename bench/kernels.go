@@ -15,13 +15,14 @@ func (s *session) kernels() {
 	for _, side := range pick(s, []int{10}, []int{100}, []int{100, 200}) {
 		s.circles(side)
 	}
-	n := pick[int](s, 1000, 8e6, 8e6)
-	s.againstCopy("wilderness", sim.Options{Params: params{"n": float64(n)}}, n, 32+32)
-	s.work(func() {
-		scene := s.open("vitals", sim.Options{Params: params{"n": float64(n / 2)}})
-		check(scene.Step(s.ctx, 10))
-		s.againstCopy("vitals", sim.Options{Load: arrays{"bodies": must(scene.Read(s.ctx, "bodies"))}}, n/2, 64+48)
-	})
+	for _, n := range pick(s, []int{1000}, []int{8e6}, []int{8e6, 32e6}) {
+		s.againstCopy("wilderness", sim.Options{Params: params{"n": float64(n)}}, n, 32+32)
+		s.work(func() {
+			scene := s.open("vitals", sim.Options{Backend: sim.CPU, Params: params{"n": float64(n / 2)}})
+			check(scene.Step(s.ctx, 10))
+			s.againstCopy("vitals", sim.Options{Load: arrays{"bodies": must(scene.Read(s.ctx, "bodies"))}}, n/2, 64+48)
+		})
+	}
 	s.connectome(pick[int](s, 1000, 1e6, 1e6))
 	s.shield(pick[int](s, 1000, 1e6, 1e6))
 }
@@ -32,7 +33,7 @@ func (s *session) circles(side int) {
 	s.race(race{
 		work: "`circles` " + count(n), model: "circles", options: sim.Options{Load: arrays{"points": noise(-half, half, n, 3)}},
 		steps: 3, agreement: agreement{map[string]float64{"points": 1e-4}, 0.002}, restarts: pick(s, 3, 3, 200),
-		unit: milliseconds, peers: []peer{s.plain("circles.cpp", pick(s, 0, 0, 1.0), "circles", side)},
+		unit: milliseconds, peers: []peer{s.plain("circles.cpp", pick(s, 0, 0, 1/1.5), "circles", side)},
 	})
 }
 
@@ -40,7 +41,7 @@ func (s *session) circles(side int) {
 func (s *session) againstCopy(model string, options sim.Options, n, bytesEach int) {
 	s.race(race{
 		work: fmt.Sprintf("`%s` %s", model, count(n)), model: model, options: options, steps: 2, unit: rate("GB/s", float64(n*bytesEach)/1e9),
-		peers: []peer{{"a copy", "copy.cpp", []any{"copy", n * bytesEach / 2}, 0.85}},
+		peers: []peer{{"a copy", "copy.cpp", []any{"copy", n * bytesEach / 2}, 0.85, 1}},
 	})
 }
 

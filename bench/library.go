@@ -10,7 +10,7 @@ func (s *session) scanAndSort() {
 			if n < 1<<24 {
 				goal = 0
 			}
-			return map[string][]peer{sim.GPU: {{"CUB", "pairs.cu", []any{work, n}, goal}}}[s.Backend]
+			return map[string][]peer{sim.GPU: {{"CUB", "pairs.cu", []any{work, n}, goal, 1}}}[s.Backend]
 		}
 		s.race(race{
 			work: "Scan of " + count(n), model: "scan", options: options, steps: 1, unit: elements,

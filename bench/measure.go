@@ -66,13 +66,15 @@ func (s *session) takeTurns(contenders ...contender) []Figure {
 
 // perStep gives the time of one step, from as many as fill a sample. Their number is a multiple of the stride.
 func (s *session) perStep(stride int, secondsFor func(steps int) float64) contender {
-	wanted, steps := s.sample, 0
+	const mostGrowth = 30
+	wanted, strides := s.sample, 1
 	return func() float64 {
-		for tried := stride; steps == 0; tried *= 4 {
-			if took := secondsFor(tried); took > wanted/8 {
-				steps = stride * int(math.Ceil(wanted/took*float64(tried/stride)))
+		for {
+			took := secondsFor(strides * stride)
+			if took >= wanted/2 {
+				return took / float64(strides*stride)
 			}
+			strides = int(math.Ceil(float64(strides) * min(wanted/took, mostGrowth)))
 		}
-		return secondsFor(steps) / float64(steps)
 	}
 }

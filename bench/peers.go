@@ -6,14 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/sim"
-	"github.com/twinsim/twinsim/sim/data"
 )
 
 // peer is a program in peers/, which speaks as peer.h says.
@@ -22,11 +24,13 @@ type peer struct {
 	args       []any
 	// goal is how many times as fast as the peer twinsim should be, or 0.
 	goal float64
+	// stride is a number of steps that suits it.
+	stride int
 }
 
 // plain is a peer that either compiler builds.
 func (s *session) plain(file string, goal float64, args ...any) peer {
-	return peer{map[string]string{sim.CPU: "gcc OpenMP", sim.GPU: "CUDA"}[s.Backend], file, args, goal}
+	return peer{map[string]string{sim.CPU: "gcc OpenMP", sim.GPU: "CUDA"}[s.Backend], file, args, goal, 1}
 }
 
 // conversation is a peer that is running.
@@ -42,47 +46,67 @@ func lastLine(text []byte) string {
 	return trimmed[strings.LastIndexByte(trimmed, '\n')+1:]
 }
 
-// build gives the command that runs a peer's file.
+// build gives the command that runs a peer's file. The first compiles all the backend's peers, side by side.
 func (s *session) build(file string) ([]string, error) {
-	source := s.path("peers", file)
 	if filepath.Ext(file) == ".py" {
-		return []string{s.Python, source}, nil
+		return []string{s.Python, s.path("peers", file)}, nil
 	}
-	compiler := map[string]string{
+	compiler := strings.Fields(map[string]string{
 		sim.CPU: "g++ -std=c++17 -O3 -march=native -ffast-math -fopenmp",
 		sim.GPU: "nvcc -x cu -std=c++17 -O3 -arch=native --extended-lambda --default-stream per-thread",
-	}[s.Backend]
-	binary, words := source+"."+s.Backend, strings.Fields(compiler)
-	if _, tried := s.built[binary]; !tried {
-		output, err := exec.CommandContext(s.ctx, words[0], append(words[1:], "-o", binary, source)...).CombinedOutput()
-		if s.built[binary] = err; len(output) > 0 && err != nil {
-			s.built[binary] = errors.New(lastLine(output))
-		}
+	}[s.Backend])
+	sources, binaryOf := must(fs.Glob(files, "peers/*.c[pu]*")), func(source string) string { return s.path(source + "." + s.Backend) }
+	if s.built[s.Backend] == nil {
+		s.built[s.Backend] = make([]error, len(sources))
+		check(machine.Each(len(sources), func(i int) error {
+			if s.Backend == sim.CPU && filepath.Ext(sources[i]) == ".cu" {
+				return nil
+			}
+			output, err := exec.CommandContext(s.ctx, compiler[0], slices.Concat(compiler[1:], []string{"-o", binaryOf(sources[i]), s.path(sources[i])})...).CombinedOutput()
+			if s.built[s.Backend][i] = err; len(output) > 0 && err != nil {
+				s.built[s.Backend][i] = errors.New(lastLine(output))
+			}
+			return nil
+		}))
 	}
-	return []string{binary}, s.built[binary]
+	return []string{binaryOf("peers/" + file)}, s.built[s.Backend][slices.Index(sources, "peers/"+file)]
 }
 
-// start has a peer take its first steps. One that cannot is left out, with a line in the log.
-func (s *session) start(p peer, steps int) *conversation {
+// start has peers take their first steps, side by side. One that cannot is nil, with a line in the log.
+func (s *session) start(steps int, peers ...peer) []*conversation {
+	started, failures := make([]*conversation, len(peers)), make([]error, len(peers))
+	for i, p := range peers {
+		started[i], failures[i] = s.launch(p)
+	}
+	var group sync.WaitGroup
+	for i, c := range started {
+		if failures[i] == nil {
+			s.cleanups = append(s.cleanups, c.end)
+			group.Go(func() { _, failures[i] = c.ask(steps) })
+		}
+	}
+	group.Wait()
+	for i, err := range failures {
+		if check(s.ctx.Err()); err != nil {
+			fmt.Fprintf(s.Log, "%s is left out: %v\n", peers[i].name, err)
+			started[i] = nil
+		}
+	}
+	return started
+}
+
+func (s *session) launch(p peer) (*conversation, error) {
 	command, err := s.build(p.file)
-	c := &conversation{process: exec.CommandContext(s.ctx, command[0], command[1:]...)}
+	if err != nil {
+		return nil, err
+	}
 	for _, arg := range p.args {
-		c.process.Args = append(c.process.Args, fmt.Sprint(arg))
+		command = append(command, fmt.Sprint(arg))
 	}
+	c := &conversation{process: exec.CommandContext(s.ctx, command[0], command[1:]...)}
 	c.process.Dir, c.process.Stderr, c.process.Env = s.folder, &c.errors, append(os.Environ(), "TWINSIM="+s.Executable)
-	if err == nil {
-		c.requests, c.replies = must(c.process.StdinPipe()), bufio.NewReader(must(c.process.StdoutPipe()))
-		err = c.process.Start()
-	}
-	if err == nil {
-		s.cleanups = append(s.cleanups, c.end)
-		_, err = c.ask(steps)
-	}
-	if check(s.ctx.Err()); err != nil {
-		fmt.Fprintf(s.Log, "%s is left out: %v\n", p.name, err)
-		return nil
-	}
-	return c
+	c.requests, c.replies = must(c.process.StdinPipe()), bufio.NewReader(must(c.process.StdoutPipe()))
+	return c, c.process.Start()
 }
 
 func (c *conversation) end() {
@@ -106,82 +130,4 @@ func (s *session) share(inputs arrays) {
 	for name, array := range inputs {
 		check(os.WriteFile(s.path(name+".in"), array.Bytes, 0o600))
 	}
-}
-
-// agreement says how close a peer's answer must be, since the peers round differently.
-type agreement struct {
-	// tolerances are by buffer. For 0 the bits must be the same.
-	tolerances map[string]float64
-	// strays is the share of numbers that may be further off, where rounding decides which neighbours count.
-	strays float64
-}
-
-// agree compares what a peer has saved, which may be only the start of each buffer.
-func (s *session) agree(run *sim.Run, name string, a agreement) {
-	for buffer, tolerance := range a.tolerances {
-		ours, theirs := must(run.Read(s.ctx, buffer)), data.Array{Bytes: must(os.ReadFile(s.path(buffer + ".out")))}
-		check(os.Remove(s.path(buffer + ".out")))
-		same := bytes.Equal(ours.Bytes, theirs.Bytes)
-		if size := len(theirs.Bytes); tolerance > 0 && size > 0 && size <= len(ours.Bytes) {
-			strays, expected := 0, data.View[float32](ours)
-			for i, x := range data.View[float32](theirs) {
-				if !(math.Abs(float64(x-expected[i])) <= tolerance) {
-					strays++
-				}
-			}
-			same = float64(strays) <= a.strays*float64(size/4)
-		}
-		require(same, "%s gives another %s than twinsim", name, buffer)
-	}
-}
-
-// race is one piece of work, for twinsim and its peers.
-type race struct {
-	work, model string
-	options     sim.Options
-	// steps is how many come before the answers are compared.
-	steps int
-	agreement
-	unit  unit
-	peers []peer
-	// ours, if set, replaces plain stepping. If restarts is set, each sample is so many steps from the start.
-	ours     func(*sim.Run) contender
-	restarts int
-}
-
-func (s *session) race(r race) {
-	s.work(func() {
-		s.share(r.options.Load)
-		run := s.openChecked(r.model, r.options, r.steps)
-		contenders, entered := []contender{s.stepping(run)}, []peer{}
-		if r.ours != nil {
-			contenders[0] = r.ours(run)
-		}
-		for _, p := range r.peers {
-			c := s.start(p, r.steps)
-			if c == nil {
-				continue
-			}
-			c.secondsFor(0)
-			s.agree(run, p.name, r.agreement)
-			sample := s.perStep(map[bool]int{false: 1, true: 200}[s.Backend == sim.GPU && r.steps > 20], c.secondsFor)
-			if r.restarts > 0 {
-				sample = func() float64 { return c.secondsFor(r.restarts) / float64(r.restarts) }
-			}
-			contenders, entered = append(contenders, sample), append(entered, p)
-		}
-		if r.restarts > 0 {
-			contenders[0] = func() float64 {
-				check(run.Reset(s.ctx))
-				return s.secondsFor(run, r.restarts) / float64(r.restarts)
-			}
-		}
-		figures := s.alternate(contenders...)
-		if len(entered) == 0 {
-			s.record(r.work, r.unit, figures[0])
-		}
-		for i, p := range entered {
-			s.compare(r.work, r.unit, figures[0], p.name, figures[1+i], p.goal)
-		}
-	})
 }

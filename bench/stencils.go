@@ -28,7 +28,7 @@ func (s *session) compiledStencil(model string, size int, goal float64) peer {
 }
 
 func framework(name, function string, goal float64, sizes ...any) peer {
-	return peer{name, "frameworks.py", append([]any{function}, sizes...), goal}
+	return peer{name, "frameworks.py", append([]any{function}, sizes...), goal, 2}
 }
 
 func (s *session) grayScottPeers(size int) []peer {
@@ -41,13 +41,13 @@ func (s *session) grayScottPeers(size int) []peer {
 		compiled.goal = 2
 		return []peer{compiled, framework("Numba", "numba", 4, size), framework("Warp", "warp", 20, size)}
 	case size <= cachedUpTo:
-		compiled = peer{"CUDA graph", compiled.file, append(compiled.args, "graph"), 2}
+		compiled = peer{"CUDA graph", compiled.file, append(compiled.args, "graph"), 2, 200}
 	default:
 		compiled.goal = 3
 	}
 	peers := []peer{compiled, framework("torch.compile", "torch", compiled.goal, size), framework("JAX", "jax", compiled.goal, size)}
 	if size == 8192 {
-		peers = append(peers, peer{"our schedule in CUDA, exact", "blocked.cu", []any{"exact", size}, 0}, peer{"our schedule in CUDA, fused", "blocked.cu", []any{"fused", size}, 0})
+		peers = append(peers, peer{"our schedule in CUDA, exact", "blocked.cu", []any{"exact", size}, 0, 40}, peer{"our schedule in CUDA, fused", "blocked.cu", []any{"fused", size}, 0, 40})
 	}
 	return peers
 }

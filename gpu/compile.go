@@ -26,7 +26,7 @@ func (in *instance) compile(ctx context.Context, passes []program.Pass) error {
 	var fresh []child.Shader
 	for _, s := range lowered {
 		if in.compiled[s.Text] == 0 && !slices.ContainsFunc(fresh, func(other child.Shader) bool { return other.Text == s.Text }) {
-			shader := child.Shader{Text: s.Text, CanFault: s.CanFault, StoredConstants: in.Software()}
+			shader := child.Shader{Text: s.Text, Pool: s.Pool, CanFault: s.CanFault, StoredConstants: in.Software()}
 			for _, use := range s.Buffers {
 				shader.Writable = append(shader.Writable, use.Written)
 			}

@@ -42,6 +42,8 @@ type Connection struct {
 	index               int
 	opened              bool
 	capsLoops, shuffles bool
+	// tuned is the tiling that was last chosen.
+	tuned tiling
 }
 
 func start(ctx context.Context, library string) (*child.Process, []Adapter, error) {

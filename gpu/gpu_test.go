@@ -38,9 +38,9 @@ func TestNagaAgreesOnWhatIsValid(t *testing.T) {
 	}
 }
 
-func TestBuffersLargerThanABinding(t *testing.T) {
+func TestBuffersAndDispatchesBeyondTheLimits(t *testing.T) {
 	d := connect(t)
-	d.MaxBufferBytes = 16 << 10
+	d.MaxBufferBytes, d.MaxGroups = 16<<10, 11
 	for name, params := range map[string]testbed.Params{"grayscott": {"width": 131, "height": 70}, "wilderness": {"n": 1300}, "connectome": {"n": 100}} {
 		trial := testbed.Must(sim.Trial(testbed.Must(sim.Load(name)), sim.Options{Steps: 12, Params: params}))
 		assert.Nil(t, testbed.Must(testbed.Must(parity.Record(t.Context(), vector.Device{}, trial)).Compare(t.Context(), d)), name)

@@ -89,13 +89,7 @@ func (in *instance) replace(ctx context.Context, p *program.Program) error {
 		}
 	}
 	in.slabs, in.buffers = slabs, buffers
-	in.fused, in.tiling = nil, tiling{}
-	if s := p.FusableStencil(); s != nil {
-		if t, found := in.plan(s); found {
-			in.fused, in.tiling = []program.Pass{{Kernel: t.kernel(), Stencil: s}}, t
-		}
-	}
-	return in.compile(ctx, slices.Concat(p.Stages[program.Step], p.Stages[program.Screen], in.fused))
+	return in.tune(ctx, p)
 }
 
 // release frees all bindings, and the buffers that do not stay. The pipelines that were in use are kept

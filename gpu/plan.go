@@ -1,62 +1,69 @@
 package gpu
 
 import (
+	"cmp"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/twinsim/twinsim/internal/ir"
 	"github.com/twinsim/twinsim/wgsl/exact"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
 
-// A rough picture of a GPU, fitted to an H100. Rates are for one processor and one cycle.
+// A rough picture of a GPU, fitted to 200 timings of tilings on one with Hopper's processors, which it gives
+// to within about 15%. Rates are for one processor and one cycle.
 const (
-	processors, registersEach, sharedBytesEach = 132, 1 << 16, 48 << 10
-	operationRate, byteRate, cachedBytes       = 90, 10.5, 30 << 20
-	// A processor needs so many invocations to stay busy, and holds so many instructions in its cache.
-	busyInvocations, cachedInstructions          = 384, 2400
-	dispatchCycles, memoryCycles, exchangeCycles = 6000, 2000, 150
+	processors, registersEach, cachedBytes, cachedInstructions = 132, 1 << 16, 30 << 20, 2400
+	operationRate, byteRate, tileByteRate, dispatchCycles      = 185, 10, 74, 15000
+	// A processor reaches half its rate with so many invocations.
+	halfBusy = 176
+	// What else a turn costs, in operations: for each word that it borrows, moves, or fetches and delivers, and for itself.
+	borrowCost, moveCost, accessCost, turnCost = 8, 3, 5, 27
 )
 
-// planner chooses the tiling that should take the fewest cycles for a step.
+// planner estimates the cycles that tilings take for a step.
 type planner struct {
 	Device
 	*program.Stencil
 	operations int
 }
 
-// plan finds no tiling where one step a dispatch looks best.
-func (d Device) plan(s *program.Stencil) (best tiling, found bool) {
-	if s.StandsFor != nil {
-		best, found = d.plan(s.StandsFor)
-		if best.Stencil = s; !found || best.kept(across) > 0 && best.kept(down) > 0 && best.mailboxBytes() <= d.MaxWorkgroupBytes {
-			return best, found
-		}
+// plan lists the tilings that look best: a few that march and a few that dwell, each with other steps, patches or bands.
+func (d Device) plan(s *program.Stencil) (tilings []tiling) {
+	const mostOfAKind, margin, mostTiledInSoftware = 5, 1.3, 1 << 16
+	if d.Software() && s.Fields[0].Words > mostTiledInSoftware { // it gains nothing, and gets tilings only so that it can test them
+		return nil
 	}
-	p := d.plannerFor(s)
-	least := p.plainCycles()
-	if found = false; d.Software() && s.Fields[0].Words > 1<<16 { // it gains nothing, and gets tilings only so that it can test them
-		return best, false
-	}
-	for t := range p.layouts() {
-		borrowed, mailbox := t.borrowed(), t.mailboxBytes()
-		for t := range p.depths(t) {
-			if cycles := p.cycles(t, borrowed, mailbox); cycles < least {
-				best, least, found = t, cycles, true
-			}
-		}
-	}
-	return best, found
-}
-
-func (d Device) plannerFor(s *program.Stencil) planner {
 	p := planner{Device: d, Stencil: s}
 	ir.Walk(s.Inner.Body, func(in *ir.Inst) {
 		if in.Op != ir.Param {
 			p.operations++
 		}
 	})
-	return p
+	type estimate struct {
+		tiling
+		cycles float64
+	}
+	var estimates []estimate
+	for t := range p.layouts() {
+		borrowed, mailbox := t.borrowed(), t.mailboxBytes()
+		for t := range p.depths(t) {
+			estimates = append(estimates, estimate{t, p.cycles(t, borrowed, mailbox)})
+		}
+	}
+	slices.SortStableFunc(estimates, func(a, b estimate) int { return cmp.Compare(a.cycles, b.cycles) })
+	kinds := map[bool]int{}
+	for _, e := range estimates {
+		if e.cycles > margin*min(estimates[0].cycles, p.plainCycles()) || d.Software() && tilings != nil {
+			break
+		}
+		alike := func(t tiling) bool { return t.steps == e.steps && t.cells == e.cells && t.band == e.band }
+		if kinds[e.marches()] < mostOfAKind && !slices.ContainsFunc(tilings, alike) {
+			tilings, kinds[e.marches()] = append(tilings, e.tiling), kinds[e.marches()]+1
+		}
+	}
+	return tilings
 }
 
 // layouts lists patches and tiles.
@@ -100,7 +107,7 @@ func (p planner) depths(t tiling) iter.Seq[tiling] {
 				return
 			}
 			for waves := 1; program.Round%t.steps == 0 && (waves == 1 || t.marches() && waves <= 8); waves *= 2 {
-				bands := waves * processors * max(t.resident(0), 1) / t.groups(across) / t.groups(down)
+				bands := waves * processors * max(t.resident(), 1) / t.groups(across) / t.groups(down)
 				if t.band = divideUp(t.Size[t.axes[through]], max(bands, 1)); !yield(t) {
 					return
 				}
@@ -109,58 +116,58 @@ func (p planner) depths(t tiling) iter.Seq[tiling] {
 	}
 }
 
-// resident estimates how many workgroups a processor holds at once.
-func (t tiling) resident(mailbox int) int {
+// resident estimates how many workgroups a processor's registers hold at once.
+func (t tiling) resident() int {
 	const overhead, mostRegisters, mostGroups = 25, 255, 32
 	words := t.cells[across] * t.cells[down] * len(t.Fields)
-	registers := overhead + words + 2*(2*t.Radius+1)*t.cells[across]*len(t.Fields)
+	registers := overhead + 3*words/2 + 2*(t.Radius+1)*t.cells[across]*len(t.Fields)
 	if t.marches() {
 		registers = overhead + words*(2*t.Radius*t.steps+3)
 	}
 	if registers > mostRegisters {
 		return 0
 	}
-	return min(registersEach/(divideUp(registers, 8)*8*t.lanes()), sharedBytesEach/max(mailbox, 1), mostGroups)
+	return min(registersEach/(divideUp(registers, 8)*8*t.lanes()), mostGroups)
 }
 
-// memoryTime is the cycles for reading so many cells, and writing the grid.
-func (p planner) memoryTime(cellsRead float64) float64 {
+// total is the cycles for a dispatch that computes for so many, and reads so many cells.
+func (p planner) total(computing, cellsRead float64) float64 {
 	bytesEach, cells := 4*float64(len(p.Fields)), float64(p.Fields[0].Words)
-	cycles := bytesEach * (cells + (cells+cellsRead)/2) / (processors * byteRate) // a halo is often in the cache
+	moving := bytesEach * (cells + (cells+cellsRead)/2) / (processors * byteRate) // a halo is often in the cache
 	if 2*bytesEach*cells < cachedBytes {
-		return cycles / 2
+		moving /= 2
 	}
-	return cycles
+	return dispatchCycles + math.Sqrt(math.Hypot(computing*computing, moving*moving)) // the two mostly overlap
 }
 
 func (p planner) plainCycles() float64 {
 	cells := float64(p.Fields[0].Words)
-	return dispatchCycles + max(p.memoryTime(cells), cells*float64(p.operations+4*len(p.Taps()))/(processors*operationRate))
+	return p.total(cells*float64(p.operations+accessCost*len(p.Taps())+turnCost)/(processors*operationRate), cells)
 }
 
+// cycles is the time for one step.
 func (p planner) cycles(t tiling, borrowed, mailbox int) float64 {
-	resident, groups := t.resident(mailbox), t.groups(across)*t.groups(down)*t.groups(through)
+	resident, groups := t.resident(), t.groups(across)*t.groups(down)*t.groups(through)
 	if resident == 0 || mailbox > p.MaxWorkgroupBytes {
 		return math.Inf(1)
 	}
-	cells, planes, steps := t.cells[across]*t.cells[down], float64(t.band+2*t.halo(through)), float64(t.steps)
-	accesses := 4 * cells * len(t.Fields)
-	if !t.aligned() {
-		accesses *= 2 * t.cells[across]
+	cells, planes := t.cells[across]*t.cells[down], t.band+2*t.halo(through)
+	words := cells * len(t.Fields)
+	turn, access, waiting := cells*p.operations+borrowCost*borrowed+turnCost, accessCost*words, 0
+	if t.unroll == 1 {
+		turn += moveCost * words
 	}
-	work := planes * (steps*float64(cells*p.operations+2*borrowed+4) + float64(accesses)) * float64(t.lanes()) / operationRate
-	waits := memoryCycles + planes*steps*float64(min(mailbox, 1)*exchangeCycles)
-	if !t.marches() { // nothing hides the tile's way in and out
-		waits += float64(cells*len(t.Fields)*t.lanes()) * 8 / byteRate / 4
+	if !t.aligned() {
+		access *= 3 * t.cells[across]
+	}
+	if !t.marches() { // only other workgroups hide a tile's way in and out
+		waiting = 8 * words * t.lanes() / tileByteRate
+	}
+	wave := func(groups int) float64 {
+		return float64(planes*(t.steps*turn+access)*(groups*t.lanes()+halfBusy))/operationRate + float64(waiting/groups)
 	}
 	// The processor with the most workgroups runs full waves of them, and then the rest.
-	wave := func(groups int) float64 {
-		if groups == 0 {
-			return 0
-		}
-		return max(work*float64(groups), work*math.Sqrt(float64(groups*busyInvocations)/float64(t.lanes()))) + waits/float64(groups)
-	}
 	most := divideUp(groups, processors)
-	computing := float64(most/resident)*wave(resident) + wave(most%resident)
-	return (dispatchCycles + math.Pow(math.Pow(computing, 6)+math.Pow(p.memoryTime(float64(groups*cells*t.invocations())*planes), 6), 1.0/6)) / steps
+	computing := float64((most-1)/resident)*wave(resident) + wave((most-1)%resident+1)
+	return p.total(computing, float64(groups*cells*t.invocations()*planes)) / float64(t.steps)
 }

@@ -22,7 +22,7 @@ type Attempt struct {
 // Sample records a few steps of a small program: enough for a plain step and for a fused dispatch.
 func Sample(ctx context.Context, trial Trial) (*Trajectory, error) {
 	if trial.Steps = 2; trial.Program.FusableStencil() != nil {
-		trial.Steps = program.MostFused + 2
+		trial.Steps = 10 + program.MostFused // the last comparison is of all steps after the tenth
 	}
 	// Step 1 runs every pass, but on a state in which little has happened.
 	if slices.ContainsFunc(trial.Program.Stages[program.Step], func(pass program.Pass) bool { return pass.Every > 1 }) {
@@ -64,4 +64,17 @@ func Admit(ctx context.Context, c *gpu.Connection, ladder []exact.Lowering, samp
 		hint = "; if the model has a race, --backend checked finds it"
 	}
 	return gpu.Device{}, attempts, fmt.Errorf("%s fails parity even under the strongest lowering: at %v%s", c.Name, last, hint)
+}
+
+// Confirm repeats the samples on a GPU that has since chosen a stencil's schedule, which they then get too.
+func Confirm(ctx context.Context, device gpu.Device, samples ...*Trajectory) error {
+	for _, sample := range samples {
+		difference, err := sample.Compare(ctx, device)
+		if err != nil {
+			return err
+		} else if difference != nil {
+			return fmt.Errorf("%s fails parity when it takes several steps at once: at %v", device.Name, difference)
+		}
+	}
+	return nil
 }

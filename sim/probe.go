@@ -62,10 +62,14 @@ func (q gpuRequest) open(ctx context.Context) (_ *backend, err error) {
 	})
 	defer context.AfterFunc(ctx, connection.Close)()
 	b := &backend{name: GPU}
+	var samples []*parity.Trajectory
 	if connection.Software() && q.hardwareOnly {
 		err = errSoftware
-	} else if b.device, err = q.admit(ctx, connection); err == nil {
+	} else if b.device, samples, err = q.admit(ctx, connection); err == nil {
 		err = b.load(ctx, q.program)
+	}
+	if err == nil && b.Stride() > 1 {
+		err = parity.Confirm(ctx, b.device.(gpu.Device), samples...)
 	}
 	if err == nil {
 		err = q.timeTransfers(ctx, b)
@@ -84,9 +88,8 @@ func noteOf(err error) string {
 	return err.Error()
 }
 
-func (q gpuRequest) admit(ctx context.Context, connection *gpu.Connection) (device gpu.Device, err error) {
+func (q gpuRequest) admit(ctx context.Context, connection *gpu.Connection) (device gpu.Device, samples []*parity.Trajectory, err error) {
 	var attempts []parity.Attempt
-	var samples []*parity.Trajectory
 	if device = (gpu.Device{Connection: connection, Lowering: exact.Inexact}); !q.options.Inexact {
 		var group errgroup.Group
 		group.Go(func() error { return connection.Open(ctx) })
@@ -104,7 +107,7 @@ func (q gpuRequest) admit(ctx context.Context, connection *gpu.Connection) (devi
 			c.State = Executed
 		}
 	})
-	return device, err
+	return device, samples, err
 }
 
 // samples records the model's own kernels at a small size. Those that need not repeat cannot be compared.

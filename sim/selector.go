@@ -145,7 +145,7 @@ func (o outlook) forecast() forecast {
 }
 
 // clearGain allows for the noise in the measurements, and for what no one would notice.
-func clearGain(stay, change float64) bool { return change < 0.8*stay && stay-change > 0.05 }
+func clearGain(stay, change float64) bool { return change < 0.92*stay && stay-change > 0.05 }
 
 func (r *Run) outlook(f finding) outlook {
 	const horizonSeconds = 60

@@ -24,7 +24,7 @@ def serve(advance: Callable[[int], float | None], results: Callable[[], Arrays])
             seconds = advance(int(line))
         else:
             for name, array in results().items():
-                np.asarray(array, f32).tofile(name + ".out")
+                np.asarray(array, f32).ravel()[: 1 << 26].tofile(name + ".out")
         print(seconds or time.perf_counter() - began, file=replies, flush=True)
 
 

@@ -1,7 +1,7 @@
 // What the compiled peers share. g++ builds them for the CPU with OpenMP, and nvcc for the GPU.
 //
 // A peer's arguments are its work and then sizes. It loads NAME.in from its folder. For each number of steps
-// on its standard input it prints the seconds that they took, and for 0 it saves NAME.out.
+// on its standard input it prints the seconds that they took, and for 0 it saves NAME.out, up to 2²⁶ numbers.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -102,6 +102,7 @@ template <class T> T* load(const std::string& name, long n) {
 }
 
 template <class T> void save(const std::string& name, const T* array, long n) {
+  n = std::min(n, 1L << 26);
   std::vector<T> host(n);
   copy(host.data(), array, n);
   finish();

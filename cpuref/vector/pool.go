@@ -39,7 +39,7 @@ type share struct {
 
 func (p *pool) available() int {
 	if p.sharing.Load() > 0 {
-		return p.threads - (p.threads+1)/4
+		return p.threads - (p.threads+5)/8
 	}
 	return p.threads
 }

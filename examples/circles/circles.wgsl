@@ -42,7 +42,7 @@ fn settle(@builtin(global_invocation_id) id: vec3u) {
     for (var row = 0u; row < 9; row++) {
         let stretch = grid3_row(space(), &starts, here, row);
         candidates += stretch.y - stretch.x;
-        for (var slot = stretch.x; slot < stretch.y; slot++) {
+        for (var slot = stretch.x; slot < min(stretch.y, n); slot++) { // the min spares a check of each index
             let offset = binned[slot] - here;
             let square = dot(offset, offset);
             if square > 0 && square < RADIUS * RADIUS {

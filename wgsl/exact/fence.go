@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"math"
 	"slices"
 
 	"github.com/twinsim/twinsim/internal/ir"
@@ -64,10 +63,4 @@ func looksLikeFloat(in *ir.Inst) bool {
 func choosesAmongCompared(in *ir.Inst) bool {
 	compared := in.Args[0].Operands()
 	return in.Args[0].Op.ReadsFloats() && slices.Contains(compared, in.Args[1]) && slices.Contains(compared, in.Args[2])
-}
-
-// harmlessIfSeen picks the constants that leave a sum or product an fma, since they are no identity of either.
-func harmlessIfSeen(op ir.Op, operand *ir.Inst) bool {
-	size := math.Float32frombits(operand.Imm &^ ir.SignBit)
-	return looksLikeFloat(operand) && (op == ir.FAdd || op == ir.FSub || op == ir.FMul && size != 1 && size != 2)
 }

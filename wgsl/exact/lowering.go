@@ -14,15 +14,13 @@ type Lowering struct {
 	Name string
 	// Flush is set when subnormals are flushed in code, because the device keeps them.
 	Flush bool
-	// ShowsConstants lets the driver see most constants, which then need no register.
-	ShowsConstants bool
 	// files define the helpers; a later definition replaces an earlier one.
 	files []string
 }
 
 // Ladder runs from the fastest lowering to the strongest. A device gets the first that passes parity.
 var Ladder = []Lowering{
-	{Name: "fused", ShowsConstants: true, files: []string{"common", "fma", "fused"}},
+	{Name: "fused", files: []string{"common", "fma", "fused"}},
 	{Name: "fma", files: []string{"common", "fma"}},
 	{Name: "fma+flush", Flush: true, files: []string{"common", "fma", "flush"}},
 	{Name: "xor+flush", Flush: true, files: []string{"common", "xor", "flush"}},

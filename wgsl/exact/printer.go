@@ -9,6 +9,8 @@ import (
 	"github.com/twinsim/twinsim/internal/ir"
 )
 
+const mostPooled = 1024
+
 type printer struct {
 	secrecy
 	lowering      Lowering
@@ -16,8 +18,10 @@ type printer struct {
 	ordersStorage bool
 	// hidesCounts keeps the driver from unrolling loops.
 	hidesCounts bool
-	helpers     []string
-	text        strings.Builder
+	// pool, if there is one, numbers from 1 the constants that are read from a uniform. They then take no register.
+	pool    map[uint32]int
+	helpers []string
+	text    strings.Builder
 }
 
 func newPrinter(f *ir.Func, target Target) *printer {
@@ -62,6 +66,12 @@ func name(in *ir.Inst) string {
 func (p *printer) fenced(in *ir.Inst) string {
 	if p.secret(in) || p.lowering.Name == Inexact.Name {
 		return name(in)
+	}
+	if in.Op == ir.Const && p.pool != nil && (len(p.pool) < mostPooled || p.pool[in.Imm] > 0) {
+		if p.pool[in.Imm] == 0 {
+			p.pool[in.Imm] = len(p.pool) + 1
+		}
+		return fmt.Sprintf("pool[%d][%d]", (p.pool[in.Imm]-1)/4, (p.pool[in.Imm]-1)%4)
 	}
 	return "(" + name(in) + " ^ K.zero)"
 }
@@ -144,8 +154,6 @@ func (p *printer) expression(in *ir.Inst) string {
 	var operands []any
 	for i, arg := range in.Operands() {
 		switch {
-		case p.lowering.ShowsConstants && harmlessIfSeen(in.Op, arg):
-			operands = append(operands, name(arg))
 		case in.Op.ReadsFloats():
 			operands = append(operands, p.floatOperand(arg))
 		case in.Op == ir.Sub && arg.Is(0): // NVIDIA's driver gets max(max(x, -x), x) wrong when it sees the negation

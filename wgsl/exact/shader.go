@@ -41,8 +41,9 @@ const constantsType = "struct Constants { zero: u32, one: u32, negative_zero: u3
 // Shader is WGSL text with an entry point `main`, and how to dispatch it.
 type Shader struct {
 	Text string
-	// Buffers are bound from 1 on. The fault word follows them if CanFault is set.
+	// Buffers are bound from 1 on. The fault word follows them if CanFault is set, and then any Pool, as a uniform.
 	Buffers        []ir.Use
+	Pool           []uint32
 	CanFault       bool
 	Groups         [3]int
 	Invocations    int
@@ -57,15 +58,14 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 	p := newPrinter(f, target)
 	p.hidesCounts = target.CapsLoops // the same driver takes exponential time over a loop that it has unrolled
 	var globals strings.Builder
+	spread := "0u"
 	if target.StoredConstants {
 		globals.WriteString("@group(0) @binding(0) var<storage, read> stored: Constants;\nvar<private> K: Constants;\n")
 		p.line("K = stored;")
 	} else {
 		globals.WriteString("@group(0) @binding(0) var<uniform> K: Constants;\n")
-	}
-	spread := "0u"
-	if target.Lowering.ShowsConstants { // an instruction has room for only one operand that is not in a lane's own register
-		spread = "(local & K.zero)"
+		// An instruction takes only one operand from a uniform, so these two go in each lane's registers.
+		p.pool, spread = map[uint32]int{}, "(local & K.zero)"
 	}
 	p.line("one = bitcast<f32>(K.one | %s);\nnegative_zero = bitcast<f32>(K.negative_zero | %[1]s);", spread)
 	for _, use := range f.Uses() {
@@ -101,28 +101,22 @@ func Lower(k *ir.Kernel, target Target) *Shader {
 		p.line("var turns = 0u; for (var i = 0u; i < K.two; i++) { turns = turns * 3u + 1u; }")
 		p.line("if turns != 4u { fault = %du; }", FaultLoopCap)
 	}
+	binding := len(s.Buffers) + 1
 	if s.CanFault {
-		fmt.Fprintf(&globals, "@group(0) @binding(%d) var<storage, read_write> fault: u32;\n", len(s.Buffers)+1)
+		fmt.Fprintf(&globals, "@group(0) @binding(%d) var<storage, read_write> fault: u32;\n", binding)
+		binding++
+	}
+	if len(p.pool) > 0 {
+		s.Pool = make([]uint32, (len(p.pool)+3)&^3)
+		for word, number := range p.pool {
+			s.Pool[number-1] = word
+		}
+		// The words are listed so that shaders with the same text are the same.
+		fmt.Fprintf(&globals, "@group(0) @binding(%d) var<uniform> pool: array<vec4u, %d>; // %x\n", binding, len(s.Pool)/4, s.Pool)
 	}
 	s.Text = fmt.Sprintf("%s%s%s@compute @workgroup_size(%d)\nfn main(%s) {\n%s}\n",
 		constantsType, globals.String(), target.Lowering.define(p.helpers), s.Invocations, inputs, p.text.String())
 	return s
-}
-
-// regroup joins small workgroups whose invocations share nothing, since a GPU holds only so many at a time.
-func regroup(k *ir.Kernel) *ir.Kernel {
-	const wanted, fewestGroups = 256, 1024
-	joined := min(wanted/k.Invocations(), k.Groups[0]/fewestGroups)
-	if joined < 2 || k.Cooperates() {
-		return k
-	}
-	b := &ir.Builder{}
-	local := b.Input(ir.LocalIndex)
-	x := b.Op(ir.Add, b.With(ir.Mul, b.Input(ir.GroupX), joined), b.With(ir.UDiv, local, k.Invocations()))
-	b.If(b.With(ir.ULt, x, k.Groups[0]), func() {
-		b.InlineInGroup(k, [3]*ir.Inst{x, b.Input(ir.GroupY), b.Input(ir.GroupZ)}, b.With(ir.URem, local, k.Invocations()))
-	}, nil)
-	return &ir.Kernel{Func: b.Finish(), Size: [3]int{joined * k.Invocations(), 1, 1}, Groups: [3]int{(k.Groups[0] + joined - 1) / joined, k.Groups[1], k.Groups[2]}}
 }
 
 // schedule rewrites a kernel for flat workgroups, and folds a dispatch that is too long on some axis.

@@ -85,11 +85,6 @@ type Service struct {
 	made             int
 }
 
-type compiled struct {
-	webgpu.Pipeline
-	canFault bool
-}
-
 // Nothing is the argument or result of a call that has none.
 type Nothing = bool
 
@@ -140,61 +135,6 @@ func (s *Service) Allocate(bytes int64, made *Allocation) error {
 	s.made++
 	*made, s.releases[s.made] = Allocation{buffer, s.made}, buffer.Release
 	return s.Clear([]webgpu.Buffer{buffer}, nil) // now, rather than inside the first step
-}
-
-// Shader is lowered WGSL.
-type Shader struct {
-	Text                      string
-	Writable                  []bool
-	CanFault, StoredConstants bool
-}
-
-// Compile makes pipelines, side by side.
-func (s *Service) Compile(shaders []Shader, ids *[]int) error {
-	made := make([]webgpu.Pipeline, len(shaders))
-	err := machine.Each(len(shaders), func(i int) (err error) {
-		shader := shaders[i]
-		if shader.CanFault {
-			shader.Writable = append(shader.Writable, true)
-		}
-		made[i], err = s.device.NewPipeline(shader.Text, shader.StoredConstants, shader.Writable)
-		return err
-	})
-	for i := 0; i < len(made) && err == nil; i++ {
-		*ids = append(*ids, keep(s, s.pipelines, compiled{made[i], shaders[i].CanFault}, made[i].Release))
-	}
-	return err
-}
-
-func keep[T any](s *Service, table map[int]T, item T, release func()) int {
-	s.made++
-	id := s.made
-	table[id], s.releases[id] = item, func() {
-		release()
-		delete(table, id)
-	}
-	return id
-}
-
-// Binding joins a pipeline to its buffers and its number of workgroups.
-type Binding struct {
-	Pipeline int
-	Buffers  []webgpu.Buffer
-	Groups   [3]int
-}
-
-// Bind makes a dispatch that can be run again and again.
-func (s *Service) Bind(b Binding, id *int) error {
-	p := s.pipelines[b.Pipeline]
-	if p.canFault {
-		b.Buffers = append(b.Buffers, s.fault)
-	}
-	group, err := s.device.NewGroup(p.Pipeline, s.uniform, 4*len(exact.Uniform(0, 0, 0)), b.Buffers)
-	if err != nil {
-		return err
-	}
-	*id = keep(s, s.dispatches, webgpu.Dispatch{Pipeline: p.Pipeline, Group: group, Groups: b.Groups}, group.Release)
-	return nil
 }
 
 // Round is so many dispatches that take some steps, from a first one on.

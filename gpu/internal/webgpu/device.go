@@ -100,26 +100,30 @@ func (d *Device) NewBuffer(bytes int64, usage Usage) (Buffer, error) {
 	return Buffer(d.create("Buffer", unsafe.Pointer(&bufferDescriptor{usage: uint64(usage), size: uint64(bytes)}))), d.check()
 }
 
-// NewPipeline compiles the entry point `main`. Binding 0 has a dynamic offset, and is a uniform unless it is stored. Storage follows.
+// BindingKind is how a shader uses a buffer.
+type BindingKind uint32
+
+// The kinds of binding.
+const (
+	AsUniform  BindingKind = bindUniform
+	AsWritable BindingKind = bindStorage
+	AsReadOnly BindingKind = bindReadOnly
+)
+
+// NewPipeline compiles the entry point `main`. Binding 0 has a dynamic offset.
 // Calls may overlap, and one may then report the failure of another.
-func (d *Device) NewPipeline(text string, stored bool, writable []bool) (Pipeline, error) {
+func (d *Device) NewPipeline(text string, bindings []BindingKind) (Pipeline, error) {
 	source := &shaderSource{chained{sType: sTypeWGSL}, viewOf(text)}
 	module := d.create("ShaderModule", unsafe.Pointer(&labelled{next: unsafe.Pointer(source)}))
 	defer wgpu.Call("wgpuShaderModuleRelease", module)
 	if err := d.check(); err != nil {
 		return Pipeline{}, err
 	}
-	entries := make([]layoutEntry, 1+len(writable))
-	for i := range entries {
-		e := &entries[i]
-		if e.binding, e.visibility, e.buffer.kind = uint32(i), stageCompute, bindReadOnly; i == 0 {
-			if e.buffer.dynamic = 1; !stored {
-				e.buffer.kind = bindUniform
-			}
-		} else if writable[i-1] {
-			e.buffer.kind = bindStorage
-		}
+	entries := make([]layoutEntry, len(bindings))
+	for i, kind := range bindings {
+		entries[i].binding, entries[i].visibility, entries[i].buffer.kind = uint32(i), stageCompute, uint32(kind)
 	}
+	entries[0].buffer.dynamic = 1
 	p := Pipeline{layout: d.create("BindGroupLayout", unsafe.Pointer(&listDescriptor{count: uintptr(len(entries)), items: unsafe.Pointer(&entries[0])}))}
 	layout := d.create("PipelineLayout", unsafe.Pointer(&listDescriptor{count: 1, items: unsafe.Pointer(&p.layout)}))
 	defer wgpu.Call("wgpuPipelineLayoutRelease", layout)
@@ -127,7 +131,7 @@ func (d *Device) NewPipeline(text string, stored bool, writable []bool) (Pipelin
 	return p, d.check()
 }
 
-// NewGroup binds a stretch of a uniform buffer, then whole storage buffers.
+// NewGroup binds a stretch of a uniform buffer, then whole buffers.
 func (d *Device) NewGroup(p Pipeline, uniform Buffer, uniformBytes int, storage []Buffer) (Group, error) {
 	const wholeSize = 1<<64 - 1
 	entries := []groupEntry{{buffer: uniform, size: uint64(uniformBytes)}}

@@ -1,6 +1,6 @@
 // One level of an exclusive prefix sum. The tiles' sums are scanned in turn.
 
-const WIDTH = 128u;
+const WIDTH = 256u;
 const LONGEST_RUN = 8u;
 
 @group(0) @binding(0) var<storage, read_write> values: array<u32>;

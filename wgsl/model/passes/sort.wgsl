@@ -1,8 +1,8 @@
 // One digit of a stable radix sort. Each tile is sorted in workgroup memory, four bits at a time, so that it leaves
 // in stretches. A scan of the counts, which are kept digit by digit, says where each stretch goes.
 
-const WIDTH = 128u;
-const LONGEST_RUN = 15u; // odd, so that runs lie in different banks
+const WIDTH = 256u;
+const LONGEST_RUN = 11u; // odd, so that runs lie in different banks
 override shift: u32;
 override bits: u32;
 override digits = 1u << bits;
@@ -78,8 +78,9 @@ fn in_ticket_order(lane: u32, words: Stripes, tickets: Stripes) -> Stripes {
 }
 
 @compute @workgroup_size(WIDTH)
-fn scatter(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let first = tile.x * tile_size;
+fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let tile = tiles - 1 - group.x; // the last tiles are still in the cache
+    let first = tile * tile_size;
     var words: Stripes;
     for (var k = 0u; k < run; k++) {
         let place = striped(lane, k);
@@ -87,7 +88,7 @@ fn scatter(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         // Places beyond the end take the last digit, and so stay last.
         staged[place] = (select(digits - 1, digit_of(words[k]), first + place < elements) << 16) | place;
     }
-    for (var digit = lane; digit < digits; digit += WIDTH) { offsets[digit] = counts[digit * tiles + tile.x]; }
+    for (var digit = lane; digit < digits; digit += WIDTH) { offsets[digit] = counts[digit * tiles + tile]; }
     workgroupBarrier();
     for (var bit = 0u; bit < bits; bit += 4) { sort_nibble(lane, 16 + bit); }
     var tickets: Stripes;
