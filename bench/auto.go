@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/sim"
 )
 
@@ -91,6 +90,7 @@ func (s *session) do(j job, backend string, limit float64) (took float64, hash s
 // A backend is stopped once it has taken so many times as long as auto, and is not tried if it could not even open by then.
 func (s *session) contest(j job, backends []string, patience float64) map[string]Figure {
 	const longest, leastGPUStart = 600, 0.4
+	s.warmDriver(j)
 	var limit float64
 	var hash string
 	contenders := []contender{func() (took float64) {
@@ -115,17 +115,12 @@ func (s *session) contest(j job, backends []string, patience float64) map[string
 	return figures
 }
 
-// warmDriver has a GPU's driver cache the shaders of some jobs, so that whichever backend comes first does not pay for all.
-func (s *session) warmDriver(jobs []job) {
-	if s.Backend != sim.GPU {
-		return
+// warmDriver has a GPU's driver cache a job's shaders, so that whichever backend comes first does not pay for all.
+// Only one process at a time may add to that cache.
+func (s *session) warmDriver(j job) {
+	if j.steps, j.frames = 1, min(j.frames, 1); s.Backend == sim.GPU {
+		must(s.perform(s.ctx, j, sim.GPU))
 	}
-	check(machine.Each(len(jobs), func(i int) error {
-		j := jobs[i]
-		j.steps, j.frames = 1, min(j.frames, 1)
-		_, err := s.perform(s.ctx, j, sim.GPU)
-		return err
-	}))
 }
 
 func best(figures map[string]Figure) (string, Figure) {
@@ -153,19 +148,11 @@ func (s *session) jobsOf(f family) []job {
 // auto shows each model's worst job, and then the crossover.
 func (s *session) auto() {
 	backends := map[string][]string{sim.CPU: {sim.CPU}, sim.GPU: {sim.CPU, sim.GPU}}[s.Backend]
-	var jobs [][]job
-	var warming []job
 	for _, f := range s.families() {
-		jobs = append(jobs, s.jobsOf(f))
-		warming = append(warming, jobs[len(jobs)-1][2])
-	}
-	crossing := s.crossing()
-	s.warmDriver(append(warming, crossing...))
-	for _, ofModel := range jobs {
 		var worst job
 		var figures map[string]Figure
 		least := math.Inf(1)
-		for _, j := range ofModel {
+		for _, j := range s.jobsOf(f) {
 			timed := s.contest(j, backends, 1)
 			if _, forced := best(timed); forced.Median/timed[sim.Auto].Median/allowed(forced) < least {
 				worst, figures, least = j, timed, forced.Median/timed[sim.Auto].Median/allowed(forced)
@@ -174,6 +161,7 @@ func (s *session) auto() {
 		name, forced := best(figures)
 		s.compare(worst.String(), milliseconds, figures[sim.Auto], "`"+name+"`", forced, allowed(forced))
 	}
+	crossing := s.crossing()
 	s.table.Curves = &Curves{Title: fmt.Sprintf("Gray–Scott, %d steps, from opening to the hash", crossing[0].steps), X: "cells along a side", Y: "seconds", Points: map[string][][2]float64{}}
 	for _, j := range crossing {
 		for backend, figure := range s.contest(j, backends, 100) {

@@ -149,7 +149,7 @@ func (r *Run) openBackend(ctx context.Context, name string) (*backend, error) {
 	case Checked:
 		b.device, detail = interp.Device{Check: true, Trace: r.options.Trace, Traced: r.options.Traced}, "the checking interpreter"
 	default:
-		device := vector.Device{Threads: r.options.Threads, Sharing: &r.probes}
+		device := vector.Device{Threads: r.options.Threads, SpareEighths: &r.spareEighths}
 		b.name, b.device, detail = CPU, device, device.String()
 	}
 	r.describe(b.name, func(c *Candidate) { c.State, c.Adapter = max(c.State, Detected), detail })

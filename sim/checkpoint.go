@@ -8,10 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
+	"hash/crc32"
 	"io"
 	"maps"
 	"os"
-	"slices"
 
 	"github.com/twinsim/twinsim/internal/machine"
 	"github.com/twinsim/twinsim/internal/safefile"
@@ -20,10 +21,10 @@ import (
 )
 
 // A checkpoint is, little-endian: the magic, the version in 4 bytes, the header's length in 4 bytes, the header
-// as JSON, each state buffer as WGSL lays it out and in the order of the source, and the SHA-256 of all that.
+// as JSON, each state buffer as WGSL lays it out and in the order of the source, and a checksum of all that.
 const (
 	checkpointMagic   = "TWINSIM\x00"
-	checkpointVersion = 1
+	checkpointVersion = 2
 	checkpointPrefix  = len(checkpointMagic) + 8
 )
 
@@ -69,35 +70,22 @@ func (r *Run) TakeCheckpoint(ctx context.Context) (write func(io.Writer) error, 
 		parts = append(parts, program.AsBytes(s.state[b.Buffer]))
 	}
 	return func(file io.Writer) error {
-		sum, err := transfer(parts, file.Write)
-		if err == nil {
-			_, err = file.Write(sum)
+		sum := checksumOf(checkpointVersion)
+		for _, part := range parts {
+			if _, err := io.MultiWriter(file, sum).Write(part); err != nil {
+				return err
+			}
 		}
+		_, err := file.Write(sum.Sum(nil))
 		return err
 	}, err
 }
 
-// transfer reads or writes some parts piece by piece, while another core works out their SHA-256.
-func transfer(parts [][]byte, move func([]byte) (int, error)) (sum []byte, err error) {
-	const pieceBytes, mostWaiting = 1 << 20, 1 << 10
-	pieces, summed := make(chan []byte, mostWaiting), make(chan []byte)
-	go func() {
-		sum := sha256.New()
-		for piece := range pieces {
-			sum.Write(piece)
-		}
-		summed <- sum.Sum(nil)
-	}()
-	for _, part := range parts {
-		for piece := range slices.Chunk(part, pieceBytes) {
-			if err == nil {
-				_, err = move(piece)
-				pieces <- piece
-			}
-		}
+func checksumOf(version uint32) hash.Hash {
+	if version == 1 {
+		return sha256.New()
 	}
-	close(pieces)
-	return <-summed, err
+	return crc32.New(crc32.MakeTable(crc32.Castagnoli))
 }
 
 // Checkpoint is a checkpoint file that has been read and found whole.
@@ -132,27 +120,30 @@ func (c *Checkpoint) read(file *os.File) error {
 		return errors.New("this is not a twinsim checkpoint, or its start is damaged")
 	}
 	headerBytes := int64(binary.LittleEndian.Uint32(prefix[len(checkpointMagic)+4:]))
-	stateBytes := info.Size() - int64(checkpointPrefix) - headerBytes - sha256.Size
+	version := binary.LittleEndian.Uint32(prefix[len(checkpointMagic):])
+	sum := checksumOf(version)
+	stateBytes := info.Size() - int64(checkpointPrefix) - headerBytes - int64(sum.Size())
 	if stateBytes < 0 {
 		return damaged
 	}
 	if err := machine.CheckMemory("the checkpoint", 2*info.Size()); err != nil {
 		return err
 	}
-	header, stored, whole := make([]byte, headerBytes), make([]byte, sha256.Size), io.NewSectionReader(file, 0, info.Size())
+	header, stored := make([]byte, headerBytes), make([]byte, sum.Size())
 	c.state = make([]byte, stateBytes)
-	sum, err := transfer([][]byte{prefix, header, c.state}, func(piece []byte) (int, error) { return io.ReadFull(whole, piece) })
-	if err == nil {
-		_, err = io.ReadFull(whole, stored)
+	for _, part := range [][]byte{header, c.state, stored} {
+		if _, err := io.ReadFull(file, part); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
+	for _, part := range [][]byte{prefix, header, c.state} {
+		sum.Write(part)
 	}
-	if !bytes.Equal(stored, sum) {
+	if !bytes.Equal(stored, sum.Sum(nil)) {
 		return damaged
 	}
-	if version := binary.LittleEndian.Uint32(prefix[len(checkpointMagic):]); version != checkpointVersion {
-		return fmt.Errorf("the checkpoint has format %d, and this twinsim reads format %d: upgrade it", version, checkpointVersion)
+	if version > checkpointVersion {
+		return fmt.Errorf("the checkpoint has format %d, and this twinsim reads up to format %d: upgrade it", version, checkpointVersion)
 	}
 	return json.Unmarshal(header, &c.checkpointHeader)
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,4 +84,16 @@ func (r *Run) MoveToGPU(t *testing.T, restart bool) {
 	f := r.gpuRequest().probe(t.Context(), r.probeStart())
 	require.NoError(t, f.err)
 	require.NoError(t, r.choose(t.Context(), f, forecast{stay: 100, move: 2, restart: map[bool]float64{false: 3, true: 1}[restart]}))
+}
+
+// RaceGPU has a GPU's finding arrive in the middle of the next batch.
+func (r *Run) RaceGPU(t *testing.T) {
+	r.stopProbe()
+	f := r.gpuRequest().probe(t.Context(), r.probeStart())
+	require.NoError(t, f.err)
+	f.setUp = 0
+	r.describe(GPU, func(c *Candidate) { c.Compute, c.Download, c.RoundTrip = Timing{}, Timing{}, Timing{} })
+	found := make(chan finding, 1)
+	r.selector, r.pace = selector{found: found, cancel: func() {}}, 0
+	time.AfterFunc(20*time.Millisecond, func() { found <- f })
 }

@@ -14,6 +14,7 @@ import (
 type selector struct {
 	found  chan finding
 	cancel context.CancelFunc
+	began  time.Time
 	// blind is set if the GPU was turned down before any frame had been timed.
 	blind bool
 }
@@ -30,7 +31,7 @@ func (r *Run) startProbe() {
 	ctx, cancel := context.WithCancel(context.Background())
 	request, at, found := r.gpuRequest(), r.probeStart(), make(chan finding, 1)
 	request.hardwareOnly = true
-	r.selector = selector{found: found, cancel: cancel}
+	r.selector = selector{found: found, cancel: cancel, began: time.Now()}
 	r.describe(GPU, func(c *Candidate) { c.Note = "the probe has not finished" })
 	go func() {
 		const headStart = 15 * time.Millisecond // which is all that a tiny run needs
@@ -38,10 +39,7 @@ func (r *Run) startProbe() {
 		case <-time.After(headStart):
 		case <-ctx.Done():
 		}
-		r.probes.Add(1)
-		f := request.probe(ctx, at)
-		r.probes.Add(-1)
-		found <- f
+		found <- request.probe(ctx, at)
 	}()
 }
 
@@ -97,6 +95,7 @@ func (r *Run) stopProbe() {
 		}
 	}(r.found)
 	r.selector = selector{}
+	r.spareEighths.Store(0)
 }
 
 // calibrate times the CPU and then the GPU, each with the machine to itself.
@@ -168,21 +167,29 @@ func (r *Run) outlook(f finding) outlook {
 	return o
 }
 
+func (r *Run) takeFinding() finding {
+	f := <-r.found
+	r.cancel()
+	r.selector = selector{}
+	r.spareEighths.Store(0)
+	return f
+}
+
 // knowsCPU reports whether the CPU has been timed often enough, or for so long that more would not be worth the wait.
 func (r *Run) knowsCPU() bool {
-	const enoughSamples, enoughSeconds = 3, 0.1
-	return r.sampleCount(CPU) >= enoughSamples || r.sampleCount(CPU) > 0 && r.candidate(CPU).Compute.Median*float64(r.backend.Stride()) > enoughSeconds
+	const enoughSamples, enoughSeconds = 3, 0.05
+	return r.sampleCount(CPU) >= enoughSamples || r.sampleCount(CPU) > 0 && r.candidate(CPU).Compute.Median > enoughSeconds
 }
 
 // reconsider acts on the probe's finding, once there is one and the CPU has been timed.
 func (r *Run) reconsider(ctx context.Context) error {
+	if r.found != nil && len(r.found) == 0 && r.broken == nil {
+		r.makeRoom()
+	}
 	if len(r.found) == 0 || r.broken != nil || !r.options.Calibrate && !r.knowsCPU() {
 		return r.broken
 	}
-	f := <-r.found
-	r.cancel()
-	r.selector = selector{}
-	switch {
+	switch f := r.takeFinding(); {
 	case f.backend == nil:
 		r.stay(f.err)
 	case f.backend.device.(gpu.Device).Software():
@@ -204,7 +211,7 @@ func (r *Run) stay(cause error) {
 
 func (r *Run) choose(ctx context.Context, f finding, cost forecast) error {
 	verb, best, target := "moved", cost.move, r.step
-	restart := cost.restart < cost.move && r.first != nil && r.log == nil && r.pending == nil
+	restart := cost.restart < cost.move && r.canRestart()
 	if restart {
 		verb, best = "restarted", cost.restart
 	}

@@ -140,8 +140,8 @@ type Run struct {
 	profile
 	safety
 	selector
-	// probes counts those that are running, for which the CPU leaves room.
-	probes atomic.Int32
+	// spareEighths is how much of the CPU is left to a probe.
+	spareEighths atomic.Int32
 	books
 }
 

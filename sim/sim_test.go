@@ -90,6 +90,16 @@ func TestMovingAndRestartingKeepTheHash(t *testing.T) {
 	}
 }
 
+func TestASlowStepIsGivenUpForAFasterGPU(t *testing.T) {
+	testbed.NeedGPU(t)
+	options := sim.Options{Threads: 1, Steps: 1000, Params: testbed.Params{"n": 12000}}
+	want := testbed.Hash(t, testbed.Run(t, "../examples/nbody", 2, options))
+	run := testbed.Run(t, "../examples/nbody", 1, options)
+	run.RaceGPU(t)
+	assert.Equal(t, want, hashAt(t, run, 2))
+	assert.Equal(t, sim.GPU, run.Receipts().Decision.Backend)
+}
+
 func TestCalibrationTimesBothBeforeTheFirstStep(t *testing.T) {
 	testbed.NeedGPU(t)
 	run := testbed.Run(t, "wilderness", 0, sim.Options{Backend: sim.Auto, Calibrate: true, Steps: 5})
@@ -121,18 +131,21 @@ func TestReplayAndCheckpoints(t *testing.T) {
 }
 
 // What users have stored must open in every later release.
-func TestFormatVersion1StillOpens(t *testing.T) {
+func TestEveryStoredFormatStillOpens(t *testing.T) {
 	record := testbed.Must(sim.ReadRecord("testdata/v1/run.json"))
 	replay := testbed.Must(sim.Replay(t.Context(), *record.Recipe, sim.Options{}))
 	defer replay.Close()
-	resumed := testbed.Must(sim.Resume(t.Context(), testbed.Must(sim.ReadCheckpoint("testdata/v1/step45.ckpt")), sim.Options{}))
-	defer resumed.Close()
-	assert.Equal(t, []string{record.Hash, record.Hash}, []string{hashAt(t, replay, record.Steps), hashAt(t, resumed, record.Steps)})
+	assert.Equal(t, record.Hash, hashAt(t, replay, record.Steps))
+	for _, version := range []string{"v1", "v2"} {
+		resumed := testbed.Must(sim.Resume(t.Context(), testbed.Must(sim.ReadCheckpoint("testdata/"+version+"/step45.ckpt")), sim.Options{}))
+		assert.Equal(t, record.Hash, hashAt(t, resumed, record.Steps), version)
+		resumed.Close()
+	}
 }
 
 func TestAnyDamageToACheckpointIsNoticed(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "run.ckpt")
-	whole := testbed.Must(os.ReadFile("testdata/v1/step45.ckpt"))
+	whole := testbed.Must(os.ReadFile("testdata/v2/step45.ckpt"))
 	for at := 0; at < len(whole); at += 1 + at/16 {
 		flipped := slices.Clone(whole)
 		flipped[at] ^= 0x40

@@ -22,11 +22,8 @@ func (r *Run) Read(ctx context.Context, name string) (array data.Array, err erro
 }
 
 func (r *Run) read(ctx context.Context, b program.Buffer) (data.Array, error) {
-	array, words := data.Layout(b), make([]uint32, 0, b.Words/b.Stride*len(b.Scalars))
-	err := b.ReadLogical(ctx, r.backend, func(more []uint32) error {
-		words = append(words, more...)
-		return nil
-	})
+	array := data.Layout(b)
+	words, err := b.Logical(ctx, r.backend)
 	array.Bytes = program.AsBytes(words)
 	return array, err
 }

@@ -58,7 +58,7 @@ func (r *Run) Step(ctx context.Context, steps int) error {
 			}
 			return r.keepAnchorFresh(ctx)
 		})
-		if err != nil {
+		if err = r.concede(ctx, err); err != nil {
 			return err
 		}
 	}
@@ -112,15 +112,19 @@ func (r *Run) batch(ctx context.Context, target int) error {
 	if r.step >= target {
 		return nil
 	}
-	duration := 50 * time.Millisecond
+	duration, count := 50*time.Millisecond, r.Stretch(r.pace)
 	if r.found != nil { // the probe's finding should not wait long
-		duration /= 5
+		const fewestFused = 4
+		duration, count = duration/5, min(count, max(r.pace, fewestFused))
 	}
-	count := min(r.Stretch(r.pace), min(target, r.nextStop())-r.step)
+	count = min(count, min(target, r.nextStop())-r.step)
 	seconds := r.passTimes(program.Step, &r.timeStep)
 	ticket, began := r.issue(), time.Now()
-	err := r.backend.Run(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count, Screened: r.screensItself(), Seconds: seconds})
+	err := r.race(ctx, program.Batch{Stage: program.Step, Seed: r.recipe.Seed, First: r.step + 1, Count: count, Screened: r.screensItself(), Seconds: seconds})
 	elapsed := max(time.Since(began), 1)
+	if _, lost := errors.AsType[overtaken](err); lost {
+		return err
+	}
 	r.keepPassTimes(program.Step, seconds)
 	if r.settle(ticket, ticket, err); err != nil {
 		return err

@@ -10,9 +10,9 @@ import (
 
 // pool spreads tasks over threads. Passes last microseconds, so an idle worker spins for a while before it sleeps.
 type pool struct {
-	threads int
-	sharing *atomic.Int32
-	current atomic.Pointer[job]
+	threads      int
+	spareEighths *atomic.Int32
+	current      atomic.Pointer[job]
 	// wake has a channel for each worker that has been needed, from worker 1 on.
 	wake []chan struct{}
 }
@@ -37,12 +37,7 @@ type share struct {
 	_    cpu.CacheLinePad
 }
 
-func (p *pool) available() int {
-	if p.sharing.Load() > 0 {
-		return p.threads - (p.threads+5)/8
-	}
-	return p.threads
-}
+func (p *pool) available() int { return p.threads - (p.threads*int(p.spareEighths.Load())+3)/8 }
 
 // spin waits briefly for a condition, and reports whether it came.
 func spin(ready func() bool) bool {

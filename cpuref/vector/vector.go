@@ -20,8 +20,8 @@ import (
 type Device struct {
 	// Threads defaults to the cores that the process may use.
 	Threads int
-	// Sharing, while above zero, leaves some of the cores to other work.
-	Sharing *atomic.Int32
+	// SpareEighths, if set, says from moment to moment how much of them to leave to other work.
+	SpareEighths *atomic.Int32
 }
 
 func (d Device) threads() int {
@@ -59,7 +59,7 @@ func (d Device) Load(ctx context.Context, p *program.Program) (program.Instance,
 	if jit.Unit() == "" {
 		return interp.Device{}.Load(ctx, p)
 	}
-	in := &instance{Buffers: host.New(&program.Program{}), pool: &pool{threads: d.threads(), sharing: cmp.Or(d.Sharing, new(atomic.Int32))}, compiled: map[program.Pass]runner{}}
+	in := &instance{Buffers: host.New(&program.Program{}), pool: &pool{threads: d.threads(), spareEighths: cmp.Or(d.SpareEighths, new(atomic.Int32))}, compiled: map[program.Pass]runner{}}
 	if err := in.Become(ctx, p); err != nil {
 		in.Close()
 		return nil, err

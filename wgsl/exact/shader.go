@@ -126,8 +126,9 @@ func schedule(k *ir.Kernel, maxGroups int) (*ir.Func, [3]int) {
 	if max(groups[0], groups[1], groups[2]) <= maxGroups {
 		b.InlineInGroup(k, group, local)
 	} else {
-		rows := (k.GroupCount() + maxGroups - 1) / maxGroups
-		groups = [3]int{(k.GroupCount() + rows - 1) / rows, rows, 1}
+		// There is always a group too many, since it is from the check that the optimiser learns the index's range.
+		rows := k.GroupCount()/maxGroups + 1
+		groups = [3]int{k.GroupCount()/rows + 1, rows, 1}
 		index := b.Op(ir.Add, b.With(ir.Mul, group[1], groups[0]), group[0])
 		b.If(b.With(ir.ULt, index, k.GroupCount()), func() { b.InlineInGroup(k, b.Unflatten(index, k.Groups), local) }, nil)
 	}

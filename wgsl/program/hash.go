@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/twinsim/twinsim/internal/ir"
+	"github.com/twinsim/twinsim/internal/machine"
 )
 
 // AsBytes views words as bytes. Every processor that twinsim builds for is little-endian.
@@ -69,6 +70,28 @@ func (b Buffer) ReadLogical(ctx context.Context, from Instance, visit func([]uin
 			}
 		}
 		return ctx.Err()
+	})
+}
+
+// Logical copies what ReadLogical shows. Without padding, that is done on several cores.
+func (b Buffer) Logical(ctx context.Context, from Instance) (words []uint32, err error) {
+	const pieceWords = 1 << 20
+	if len(b.Scalars) < b.Stride || b.Words <= pieceWords {
+		words = make([]uint32, 0, b.Words/b.Stride*len(b.Scalars))
+		err = b.ReadLogical(ctx, from, func(more []uint32) error {
+			words = append(words, more...)
+			return nil
+		})
+		return words, err
+	}
+	if words, err = ReadAll(ctx, from, b); err != nil {
+		return nil, err
+	}
+	return words, machine.Each((b.Words-1)/pieceWords+1, func(i int) error {
+		if piece := words[i*pieceWords : min((i+1)*pieceWords, b.Words)]; slices.ContainsFunc(piece, ir.IsNaN) {
+			appendLogical(piece[:0], piece, b.Kinds(), i*pieceWords%b.Stride)
+		}
+		return nil
 	})
 }
 
