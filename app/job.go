@@ -19,6 +19,8 @@ import (
 // Job says how far to take a run, and what to keep of it.
 type Job struct {
 	Steps int
+	// Intervene, if set, is called before steps are taken. It may change the run, and gives the step at which it is next due.
+	Intervene func(context.Context) (int, error)
 
 	Out       string
 	Every     int
@@ -163,7 +165,15 @@ func (k *Keeper) Run(ctx context.Context) error {
 func (k *Keeper) advance(ctx context.Context, bar *progress) error {
 	const stretchTime = 200 * time.Millisecond
 	for stretch := 1; k.run.Steps() < k.Steps; {
-		steps, began := min(k.Steps-k.run.Steps(), k.run.Stretch(stretch)), time.Now()
+		until := k.Steps
+		if k.Intervene != nil {
+			due, err := k.Intervene(ctx)
+			if err != nil {
+				return err
+			}
+			until = min(until, due)
+		}
+		steps, began := min(until-k.run.Steps(), k.run.Stretch(stretch)), time.Now()
 		if k.Every > 0 {
 			steps = min(steps, k.Every-k.run.Steps()%k.Every)
 		}

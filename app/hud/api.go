@@ -16,7 +16,7 @@ import (
 	"github.com/twinsim/twinsim/sim"
 )
 
-//go:embed page/*.html page/*.css page/*.js
+//go:embed page/*.html page/*.css page/*.js page/ludus
 var page embed.FS
 
 const (

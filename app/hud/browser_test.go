@@ -31,6 +31,12 @@ type tab struct {
 }
 
 func openTab(c client, width, height int64) tab {
+	p := navigate(c, width, height)
+	p.sees("picture.dataset.frame && params.children.length")
+	return p
+}
+
+func navigate(c client, width, height int64) tab {
 	program, err := exec.LookPath("chromium")
 	if err != nil {
 		testbed.Lacking(c, err)
@@ -60,7 +66,6 @@ func openTab(c client, width, height int64) tab {
 		<-quiet
 	})
 	p.act(chromedp.Navigate(c.address))
-	p.sees("picture.dataset.frame && params.children.length")
 	return p
 }
 

@@ -2,6 +2,7 @@ package hud
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"fmt"
@@ -54,9 +55,15 @@ func Listen(address string) (*Server, error) {
 	return s, nil
 }
 
+// Page is a Session or a Console.
+type Page interface {
+	Play(ctx context.Context, between func(context.Context) error) error
+	handler() http.Handler
+}
+
 // Serve starts to answer, on other goroutines.
-func (s *Server) Serve(session *Session) {
-	s.server.Handler = guard(s.token, session.handler())
+func (s *Server) Serve(page Page) {
+	s.server.Handler = guard(s.token, page.handler())
 	go func() { _ = s.server.Serve(s.listener) }() // which ends with Close
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/twinsim/twinsim/app"
 	"github.com/twinsim/twinsim/internal/source"
@@ -61,7 +62,7 @@ func (c *kernelCommand) Run(ctx context.Context) (err error) {
 }
 
 type checkCommand struct {
-	Files []string `arg:"" help:"WGSL or model files."`
+	Files []string `arg:"" help:"WGSL files, model files or manifests."`
 	setFlag
 }
 
@@ -82,6 +83,9 @@ func (c *checkCommand) Run() error {
 }
 
 func checkFile(name string, params map[string]float64, choices map[string]string) error {
+	if strings.EqualFold(filepath.Ext(name), ".spdl") {
+		return checkManifest(name, sim.Options{Params: params, Choices: choices})
+	}
 	if filepath.Ext(name) == ".wgsl" {
 		if _, err := new(model.Model).Choose(params, choices); err != nil {
 			return err

@@ -14,13 +14,15 @@ import (
 
 	"github.com/twinsim/twinsim/app"
 	"github.com/twinsim/twinsim/bench"
+	"github.com/twinsim/twinsim/sim/ludus"
 )
 
 type commands struct {
 	Run    runCommand    `cmd:"" help:"Run a model: live in the browser, or with --steps as a batch."`
+	Ludus  ludusCommand  `cmd:"" help:"Prove the barriers of a manifest, and test them against an adversary that learns."`
 	Parity parityCommand `cmd:"" help:"Compare every backend bit for bit, or a run with your own arrays."`
 	Kernel kernelCommand `cmd:"" help:"Run one dispatch of any compute shader."`
-	Check  checkCommand  `cmd:"" help:"Validate .wgsl and model .toml files, and run nothing."`
+	Check  checkCommand  `cmd:"" help:"Validate .wgsl, model .toml and .spdl files, and run nothing."`
 	New    newCommand    `cmd:"" help:"Write a working model to start from."`
 	Models modelsCommand `cmd:"" help:"List models and their parameters."`
 	Serve  serveCommand  `cmd:"" help:"Let another program drive a run through standard input and output."`
@@ -52,7 +54,7 @@ func main() {
 	tuneCollector()
 	parser := kong.Must(&commands{}, kong.Name("twinsim"), kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, Compact: true}),
 		kong.Description("Write a simulation once in WGSL. It runs on the GPU or the CPU, whichever measures faster, with the same bits on both."),
-		kong.Vars{"checkpoint_every": app.DefaultCheckpointEvery.String(), "bench_parts": strings.Join(bench.Parts(), ", ")})
+		kong.Vars{"checkpoint_every": app.DefaultCheckpointEvery.String(), "contracts": strings.Join(ludus.Contracts(), ", "), "bench_parts": strings.Join(bench.Parts(), ", ")})
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -28,7 +28,16 @@ type outputFlags struct {
 
 type runCommand struct {
 	Model string `arg:"" optional:"" help:"A built-in model (default world), a model file, or a run.json to repeat."`
-	Steps *int   `placeholder:"N" help:"Run as a batch, and stop at this step."`
+	runFlags
+
+	// ludus is set if the model is a contract's.
+	ludus *ludusCommand
+	// paths are those of the model's files, which a live run watches.
+	paths map[string]string
+}
+
+type runFlags struct {
+	Steps *int `placeholder:"N" help:"Run as a batch, and stop at this step."`
 	inputFlags
 	backendFlags
 	outputFlags
@@ -46,9 +55,6 @@ type runCommand struct {
 
 	Listen string `placeholder:"ADDR" help:"The HUD's address (default loopback)."`
 	NoOpen bool   `help:"Do not open a browser."`
-
-	// paths are those of the model's files, which a live run watches.
-	paths map[string]string
 }
 
 func (c *runCommand) replays() bool { return filepath.Ext(c.Model) == ".json" }
@@ -98,6 +104,8 @@ func (c *runCommand) model(record sim.Status, checkpoint *sim.Checkpoint) (m *mo
 		m, err = record.Recipe.Sources.Load()
 	case c.Resume != "" && c.Model == "":
 		m, err = checkpoint.Recipe.Sources.Load()
+	case c.ludus != nil:
+		m, err = c.ludus.contract.Model()
 	default:
 		return sim.Load(cmp.Or(c.Model, kernels.World))
 	}
@@ -195,7 +203,13 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if run.Steps() > 0 {
 		fmt.Fprintln(os.Stderr, "twinsim: going on from step", run.Steps())
 	}
-	keeper, err := app.Keep(ctx, run, c.job(run))
+	job := c.job(run)
+	if c.ludus != nil {
+		if err = c.ludus.takeOver(run, &job); err != nil {
+			return err
+		}
+	}
+	keeper, err := app.Keep(ctx, run, job)
 	if err != nil {
 		return err
 	}
@@ -246,12 +260,17 @@ func (c *runCommand) watch(ctx context.Context, run *sim.Run, keeper *app.Keeper
 		return err
 	}
 	defer server.Close()
-	session := hud.NewSession(run, c.paths, c.Resolution != "", os.Stderr)
-	server.Serve(session)
+	var page hud.Page
+	if c.ludus == nil {
+		page = hud.NewSession(run, c.paths, c.Resolution != "", os.Stderr)
+	} else if page, err = hud.NewConsole(ctx, c.ludus.game, c.ludus.Speed); err != nil {
+		return err
+	}
+	server.Serve(page)
 	fmt.Fprintf(os.Stderr, "twinsim: %s is live at %s (Ctrl-C ends it)\n", run.Program().Name, server.URL)
 	if !c.NoOpen {
 		browser.Stdout, browser.Stderr = nil, nil
 		go func() { _ = browser.OpenURL(server.URL) }() // without a browser, the address above must do
 	}
-	return session.Play(ctx, keeper.CheckpointIfDue)
+	return page.Play(ctx, keeper.CheckpointIfDue)
 }

@@ -2,19 +2,12 @@
 package model
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"path"
-	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/twinsim/twinsim/internal/source"
-	"github.com/twinsim/twinsim/internal/suggest"
 	"github.com/twinsim/twinsim/wgsl"
 	"github.com/twinsim/twinsim/wgsl/program"
 )
@@ -127,8 +120,8 @@ func load(open opener, name string) (*Model, error) {
 	}
 	m := &Model{Name: strings.TrimSuffix(name, path.Ext(name)), shown: text.Name, Bundle: Bundle{name, map[string]string{name: text.Text}}}
 	m.file = file{Sources: []string{m.Name + ".wgsl"}, Rate: 60}
-	if err := toml.NewDecoder(strings.NewReader(text.Text)).DisallowUnknownFields().Decode(&m.file); err != nil {
-		return nil, placeTOMLError(text.Name, err)
+	if err := text.DecodeTOML(&m.file, file{}, Param{}, bufferSpec{}, passSpec{}, observableSpec{}, Layer{}, Log{}, Camera{}, Picture{}, requirement{}, program.Host{}); err != nil {
+		return nil, err
 	}
 	if m.Description, m.Params, m.Rate = m.file.Description, m.file.Params, m.file.Rate; !(m.Rate > 0 && m.Rate <= 1e9) {
 		return nil, fmt.Errorf("%s: rate must be above 0 and at most 1e9", text.Name)
@@ -151,29 +144,4 @@ func load(open opener, name string) (*Model, error) {
 		return shader.Overrides(), nil
 	})
 	return m, m.readMeshes(open)
-}
-
-// knownKeys lists the keys that a model file may have anywhere.
-func knownKeys() (keys []string) {
-	for _, table := range []any{file{}, Param{}, bufferSpec{}, passSpec{}, observableSpec{}, Layer{}, Log{}, Camera{}, Picture{}, requirement{}, program.Host{}} {
-		for _, field := range reflect.VisibleFields(reflect.TypeOf(table)) {
-			keys = append(keys, cmp.Or(field.Tag.Get("toml"), strings.ToLower(field.Name)))
-		}
-	}
-	return keys
-}
-
-func placeTOMLError(name string, err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, column := unknown.Errors[0].Position()
-		key := unknown.Errors[0].Key()
-		last := key[len(key)-1]
-		others := slices.DeleteFunc(knownKeys(), func(known string) bool { return known == last })
-		return fmt.Errorf("%s:%d:%d: unknown key %s%s", name, line, column, strings.Join(key, "."), suggest.Nearest(last, others))
-	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := malformed.Position()
-		name = fmt.Sprintf("%s:%d:%d", name, line, column)
-	}
-	return fmt.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), "toml: "))
 }
