@@ -46,7 +46,7 @@ func (c *Contract) proveInvariance(p *plant, unshielded bool, budget int) Verdic
 		case !p.BendsSafely(r.h):
 			return Verdict{Status: Undecided, Reason: r.ID.Text + " has a corner inside another function; write it as a min or max of smooth parts"}
 		case math.IsInf(r.margin, 0):
-			return Verdict{Status: Undecided, Reason: r.ID.Text + " is undefined, or bends without bound, somewhere in the safe set"}
+			return Verdict{Status: Undecided, Reason: r.ID.Text + " is undefined, overflows, or bends without bound somewhere in the safe set"}
 		}
 	}
 	if state := c.blind(p); state != "" {

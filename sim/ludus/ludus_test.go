@@ -232,6 +232,18 @@ func TestAMinIsARowForEachPart(t *testing.T) {
 	assert.Equal(t, Certified, c.Prove()[0].Status)
 }
 
+func TestWhat32BitsCannotHoldIsNotCertified(t *testing.T) {
+	for _, barrier := range []string{"1e38 * 1e38 + X", "(1e9 + X) - 1e9"} {
+		assert.NotEqual(t, Certified, must(own(t, leak, barrier, "1")).Prove()[0].Status, barrier)
+	}
+}
+
+func TestAnUndefinedBarrierIsCrossed(t *testing.T) {
+	g := open(t, must(own(t, leak, "sqrt(X)", "1")), sim.Options{Params: testbed.Params{"shielded": 0}})
+	require.NoError(t, g.Step(t.Context(), 5))
+	assert.Equal(t, float32(1), must(g.Observe(t.Context()))["crossed"])
+}
+
 func FuzzManifest(f *testing.F) {
 	for _, name := range Contracts() {
 		f.Add(must(Load(name)).file.Text, solutions[name])

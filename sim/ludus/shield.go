@@ -2,6 +2,7 @@ package ludus
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/twinsim/twinsim/sim/ludus/expr"
@@ -12,7 +13,7 @@ type row struct {
 	*fence
 	h, offset expr.Expr
 	weights   []expr.Expr
-	// margin is infinite if h bends without bound.
+	// margin is infinite if h bends without bound, or overflows 32 bits.
 	margin float64
 }
 
@@ -104,20 +105,23 @@ func (c *Contract) tile(p *plant, rows []row) (tiles [][]expr.Interval) {
 // the straight step that is simulated and the true flow under held inputs, and allows for 32-bit rounding and the solver's tolerance.
 func (c *Contract) marginOf(p *plant, r row, rate expr.Expr, tiles [][]expr.Interval) float64 {
 	const rounding, tolerance = 0x1p-23, 2e-4
-	size := func(e expr.Expr) expr.Expr { return p.Max(e, p.Sub(expr.Zero, e)) }
-	straight, allowance := map[int]expr.Expr{}, p.Mul(p.Constant(16*rounding), size(r.offset))
+	straight, allowance := map[int]expr.Expr{}, p.Rounding(r.offset, 4*rounding)
 	for i, state := range p.states {
 		straight[i] = p.Variable(len(p.variables) + i)
-		allowance = p.Add(allowance, p.Mul(size(p.Derivative(r.h, i)), p.Constant(4*rounding*state.Size()/c.dt())))
+		allowance = p.Add(allowance, p.Mul(p.Abs(p.Derivative(r.h, i)), p.Constant(4*rounding*state.Size()/c.dt())))
 	}
 	for j, input := range p.inputs {
-		allowance = p.Add(allowance, p.Mul(size(r.weights[j]), p.Constant(tolerance*max(input.High-input.Low, input.Size()))))
+		allowance = p.Add(allowance, p.Mul(p.Abs(r.weights[j]), p.Constant(tolerance*max(input.High-input.Low, input.Size()))))
+		allowance = p.Add(allowance, p.Mul(p.Rounding(r.weights[j], 4*rounding), p.Constant(input.Size())))
 	}
 	bend := p.Min(expr.Zero, p.Min(p.Along(p.Along(r.h, straight), straight), p.Along(rate, p.rates())))
 	needed := p.Sub(allowance, p.Mul(p.Constant(c.dt()/2), bend))
 	tape, margin := p.Record(needed), 0.0
 	for _, tile := range tiles {
-		margin = max(margin, tape.Over(tile)[needed].High)
+		bounds := tape.Over(tile)
+		if margin = max(margin, bounds[needed].High); slices.ContainsFunc(bounds, func(b expr.Interval) bool { return b.Size() > math.MaxFloat32 && b != expr.Anything }) {
+			return math.Inf(1)
+		}
 	}
 	// Three digits keep a library's last bit out of the model.
 	margin, _ = strconv.ParseFloat(strconv.FormatFloat(1.01*margin, 'g', 3, 64), 64)

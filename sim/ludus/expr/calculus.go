@@ -21,6 +21,31 @@ func (g *Graph) Derivative(root Expr, number int) Expr {
 	return g.Along(root, map[int]Expr{number: One})
 }
 
+// Abs is the absolute value.
+func (g *Graph) Abs(e Expr) Expr { return g.Max(e, g.Sub(Zero, e)) }
+
+// Rounding bounds, to first order, the error of an expression whose every constant and operation is wrong by some share.
+func (g *Graph) Rounding(root Expr, share float64) Expr {
+	wrong := map[Expr]Expr{}
+	for _, e := range g.within(root) {
+		switch n := g.nodes[e]; n.op {
+		case variable:
+		case minimum, maximum:
+			wrong[e] = g.Max(wrong[n.a], wrong[n.b])
+		case ifPositive:
+			wrong[e] = g.Max(wrong[n.b], wrong[n.c])
+		default:
+			wrong[e] = g.Mul(g.Constant(share), g.Abs(e))
+			for _, operands := range [][2]Expr{{wrong[n.a], Zero}, {Zero, wrong[n.b]}} {
+				if operands != [2]Expr{} && (n.op != power || operands[0] != Zero) {
+					wrong[e] = g.Add(wrong[e], g.Abs(g.chain(e, n, operands[0], operands[1], Zero)))
+				}
+			}
+		}
+	}
+	return wrong[root]
+}
+
 func (g *Graph) chain(e Expr, n node, da, db, dc Expr) Expr {
 	switch n.op {
 	case add, subtract:

@@ -168,7 +168,7 @@ func extreme(o op) callable {
 var callables = map[string]callable{
 	"sqrt": unary(sqrt), "exp": unary(exp), "log": unary(log), "sin": unary(sin), "cos": unary(cos), "tanh": unary(tanh), "atan": unary(atan),
 	"min": extreme(minimum), "max": extreme(maximum),
-	"abs":   {1, func(g *Graph, x []Expr) Expr { return g.Max(x[0], g.Sub(Zero, x[0])) }},
+	"abs":   {1, func(g *Graph, x []Expr) Expr { return g.Abs(x[0]) }},
 	"tan":   {1, func(g *Graph, x []Expr) Expr { return g.apply(divide, g.apply(sin, x[0]), g.apply(cos, x[0])) }},
 	"pow":   {2, func(g *Graph, x []Expr) Expr { return g.raise(x[0], x[1]) }},
 	"hypot": {2, func(g *Graph, x []Expr) Expr { return g.apply(sqrt, g.Add(g.Mul(x[0], x[0]), g.Mul(x[1], x[1]))) }},

@@ -39,9 +39,10 @@ struct Score { outcome: u32, ended_at: u32, bounty: u32, stopped_ticks: u32 }
 @group(0) @binding(0) var<storage, read_write> rigs: array<Rig>;
 @group(0) @binding(1) var<storage, read_write> score: Score;
 
+// A barrier that is undefined has been crossed.
 fn least_of(barriers: array<f32, ROWS>) -> f32 {
-    var least = barriers[0];
-    for (var j = 1u; j < ROWS; j++) { least = min(least, barriers[j]); }
+    var least = 3e38;
+    for (var j = 0u; j < ROWS; j++) { least = min(least, select(-3e38, barriers[j], barriers[j] >= -3e38)); }
     return least;
 }
 
