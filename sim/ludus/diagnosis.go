@@ -3,6 +3,8 @@ package ludus
 import (
 	"fmt"
 	"slices"
+
+	"github.com/twinsim/twinsim/sim/ludus/expr"
 )
 
 // diagnose applies fixed rules to what an operative could see, the gravest first.
@@ -27,7 +29,7 @@ func (g *Game) diagnose(rigs []rig) (findings []string) {
 		}
 	}
 	for i, ch := range c.channels {
-		switch name := c.channelNames()[i]; {
+		switch name := channelName(i); {
 		case ch.isolated:
 		case ch.fault != nil:
 			findings = append(findings, fmt.Sprintf("%s reads %s, and has no vote.", name, namurFlag(*ch.fault)))
@@ -45,7 +47,7 @@ func (g *Game) diagnose(rigs []rig) (findings []string) {
 func (c *Contract) failsInside(f *fence) bool {
 	const samples = 100
 	p := f.plant
-	harm := p.Sub(p.Constant(0), p.intact)
+	harm := p.Sub(expr.Zero, p.intact)
 	for _, other := range c.fencesOf(p) {
 		harm = p.Min(harm, other.barrier)
 	}

@@ -191,7 +191,7 @@ func (c *Contract) withPatch(line string, step int, states [][]float64) (next *C
 // admit wants a changed fence certified, whether or not a gate asks for that, with the plant inside it now.
 func (c *Contract) admit(f *fence, verdicts []Verdict, states [][]float64) error {
 	now := states[slices.Index(c.plants, f.plant)]
-	if !(f.plant.Record(f.barrier).At(now)[f.barrier] >= 0) {
+	if !(f.plant.valueAt(f.barrier, now) >= 0) {
 		return fmt.Errorf("the plant is already outside that fence, at %s", f.plant.describe(now))
 	}
 	for i, gate := range c.Gates {

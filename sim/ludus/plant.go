@@ -245,6 +245,8 @@ func (p *plant) rates() map[int]expr.Expr {
 	return rates
 }
 
+func (p *plant) valueAt(e expr.Expr, point []float64) float64 { return p.Record(e).At(point)[e] }
+
 func (p *plant) describe(point []float64) string {
 	var parts []string
 	for i, state := range p.states {

@@ -19,9 +19,11 @@ type channel struct {
 	isolated bool
 }
 
+func channelName(number int) string { return fmt.Sprintf("CH_%02d", number+1) }
+
 func (c *Contract) channelNames() (names []string) {
 	for i := range c.channels {
-		names = append(names, fmt.Sprintf("CH_%02d", i+1))
+		names = append(names, channelName(i))
 	}
 	return names
 }

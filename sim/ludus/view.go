@@ -97,8 +97,6 @@ func (g *Game) rigs(ctx context.Context) (rigs []rig, err error) {
 	return rigs, nil
 }
 
-func (p *plant) valueAt(e expr.Expr, point []float64) float64 { return p.Record(e).At(point)[e] }
-
 // Look reads the game as it stands.
 func (g *Game) Look(ctx context.Context) (v View, err error) {
 	rigs, err := g.rigs(ctx)
@@ -118,7 +116,7 @@ func (g *Game) Look(ctx context.Context) (v View, err error) {
 		v.addPlant(c, p, rigs[i])
 	}
 	for i, ch := range c.channels {
-		milliamps, view := c.current(i, rigs[slices.Index(c.plants, ch.plant)]), ChannelView{Name: c.channelNames()[i], State: ch.plant.states[ch.state].name}
+		milliamps, view := c.current(i, rigs[slices.Index(c.plants, ch.plant)]), ChannelView{Name: channelName(i), State: ch.plant.states[ch.state].name}
 		if view.Milliamps, view.Flag = reading(milliamps), namurFlag(milliamps); ch.isolated {
 			view.Flag = "ISOLATED"
 		}
